@@ -1,0 +1,1 @@
+//! Diagnose, fit, compare and simulate linear regression with collinear predictors.

@@ -1,0 +1,1 @@
+//! Least squares, ridge, PCR, PLS and collinearity diagnostics that keep their digits.

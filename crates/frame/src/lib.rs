@@ -1,0 +1,1 @@
+//! A data file and an R-style formula, as a design matrix.
