@@ -1,0 +1,11 @@
+//! What the text of one cell means.
+
+mod date;
+mod missing;
+mod plain;
+mod styled;
+
+pub use date::is_date;
+pub use missing::Markers;
+pub use plain::plain_number;
+pub use styled::{Notation, Spelling, Votes, has_unit};

@@ -1,0 +1,91 @@
+//! Deciding what a column holds.
+
+use foldhash::HashSet;
+
+use super::{Column, Context};
+use crate::{
+    Error, Problem,
+    cell::{Spelling, has_unit, is_date},
+};
+
+/// How many cells, spread down the column, speak for it.
+const EXAMINED: usize = 2_000;
+/// Past this many different values, `12 kg` is a measurement and no longer a dose group.
+const MOST_GROUPS_WITH_UNITS: usize = 12;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Kind {
+    Empty,
+    /// Mostly numbers, so that any other text is a mistake.
+    Numbers,
+    Dates,
+    Text,
+}
+
+impl Column {
+    pub fn kind(&self, context: Context) -> Kind {
+        let plain = || self.numbers.iter().filter(|value| !value.is_nan());
+        let present = self.words.iter().map(|(_, word)| word);
+        let mut present = present
+            .filter(|word| !context.markers.is_missing_number(word))
+            .peekable();
+        if present.peek().is_none() {
+            let has_number = plain().any(|value| !context.markers.numbers().contains(value));
+            return if has_number {
+                Kind::Numbers
+            } else {
+                Kind::Empty
+            };
+        }
+        let step = self.words.iter().len().div_ceil(EXAMINED);
+        let (styled, text): (Vec<_>, Vec<_>) = present
+            .step_by(step)
+            .partition(|word| Spelling::of(word).is_some());
+
+        let distinct_text: HashSet<_> = text.iter().collect();
+        let distinct_plain: HashSet<_> = plain()
+            .take(EXAMINED)
+            .map(|value| value.to_bits())
+            .collect();
+        let distinct_numbers = distinct_plain.len() + styled.iter().collect::<HashSet<_>>().len();
+        let most_text =
+            |test: fn(&str) -> bool| 2 * text.iter().filter(|word| test(word)).count() > text.len();
+
+        // The second test catches measurements that are mostly one remark, such as "below limit".
+        if plain().count() + step * styled.len() >= step * text.len()
+            || distinct_numbers > 2 * distinct_text.len()
+        {
+            Kind::Numbers
+        } else if most_text(is_date) {
+            Kind::Dates
+        } else if distinct_text.len() > MOST_GROUPS_WITH_UNITS && most_text(is_measurement) {
+            Kind::Numbers
+        } else {
+            Kind::Text
+        }
+    }
+
+    /// Whether no text occurs twice, as with names and identifiers.
+    pub fn is_all_distinct(&self, context: Context) -> Result<bool, Error> {
+        let mut seen = HashSet::default();
+        for (_, word) in self
+            .words
+            .iter()
+            .filter(|(_, word)| !context.markers.is_missing(word))
+        {
+            if seen.len() == EXAMINED {
+                seen.try_reserve(self.words.iter().len())
+                    .map_err(|_| Problem::OutOfMemory)?;
+            }
+            if !seen.insert(word) {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+}
+
+/// A unit set off by a space, or decimals, tells a measurement from a code such as `12B`.
+fn is_measurement(word: &str) -> bool {
+    word.contains([' ', '.', ',']) && has_unit(word)
+}

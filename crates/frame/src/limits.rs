@@ -1,0 +1,18 @@
+//! Sizes past which input is refused. The manual lists them.
+
+/// Columns in a file, and in a design matrix.
+pub const COLUMNS: usize = 200_000;
+/// Bytes in one row of a text file.
+pub const ROW_BYTES: usize = 64 << 20;
+/// Bytes in a workbook, which has to be held whole.
+pub const WORKBOOK_BYTES: usize = 512 << 20;
+/// Categories in one column.
+pub const LEVELS: usize = 5_000;
+/// Bytes in a formula.
+pub const FORMULA_BYTES: usize = 1 << 20;
+/// Depth of brackets, signs and powers in a formula.
+pub const NESTING: usize = 50;
+/// Mentions of variables while a formula is multiplied out.
+pub const EXPANSION: usize = 2_000_000;
+/// Cells that categories and formulas may add to those of the file.
+pub const ADDED_CELLS: usize = 1_000_000_000;

@@ -1,0 +1,44 @@
+//! Memory that may be refused, and threads that start only when they pay.
+
+use rayon::prelude::*;
+
+use crate::{Error, Problem};
+
+/// Below this many cells, starting the thread pool costs more than it saves.
+const PARALLEL_CELLS: usize = 200_000;
+
+/// Makes room for `additional` items, or reports that memory has run out.
+pub fn reserve<T>(buffer: &mut Vec<T>, additional: usize) -> Result<(), Error> {
+    buffer
+        .try_reserve(additional)
+        .map_err(|_| Problem::OutOfMemory.into())
+}
+
+/// A fallible `vec![value; len]`.
+pub fn filled<T: Clone>(value: T, len: usize) -> Result<Vec<T>, Error> {
+    let mut buffer = Vec::new();
+    reserve(&mut buffer, len)?;
+    buffer.resize(len, value);
+    Ok(buffer)
+}
+
+/// A fallible `to_vec`.
+pub fn copied<T: Clone>(items: &[T]) -> Result<Vec<T>, Error> {
+    let mut buffer = Vec::new();
+    reserve(&mut buffer, items.len())?;
+    buffer.extend_from_slice(items);
+    Ok(buffer)
+}
+
+/// Maps `items` in order, in parallel if the work spans enough `cells`.
+pub fn map_each<T: Send, U: Send>(
+    items: Vec<T>,
+    cells: usize,
+    work: impl Fn(T) -> U + Sync + Send,
+) -> Vec<U> {
+    if cells < PARALLEL_CELLS {
+        items.into_iter().map(work).collect()
+    } else {
+        items.into_par_iter().map(work).collect()
+    }
+}
