@@ -1,0 +1,63 @@
+use crate::{MAX_RANK, RidgeRule};
+
+/// Why a fit, a diagnosis or a prediction could not be made. Rows and columns count from 0.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each variant's message documents it")]
+pub enum Error {
+    #[error("{rows} rows are too few; give at least {needed}")]
+    TooFewRows { rows: usize, needed: usize },
+    #[error("there are no predictors; give at least one")]
+    NoPredictors,
+    #[error("{what} has length {found} where {expected} is needed; make the shapes agree")]
+    Shape { what: &'static str, found: usize, expected: usize },
+    #[error("x[{row}, {column}] is {value}; drop the row or supply a finite value")]
+    NonFinitePredictor { row: usize, column: usize, value: f64 },
+    #[error("y[{row}] is {value}; drop the row or supply a finite value")]
+    NonFiniteResponse { row: usize, value: f64 },
+    #[error(
+        "predictor {column} (counting from 0) has a size of {size:e}, too extreme to compute with; change its units"
+    )]
+    PredictorOutOfRange { column: usize, size: f64 },
+    #[error("the response has a size of {size:e}, too extreme to compute with; change its units")]
+    ResponseOutOfRange { size: f64 },
+    #[error("{rows} rows by {predictors} predictors is too large: the smaller may be at most {MAX_RANK}")]
+    TooLarge { rows: usize, predictors: usize },
+    #[error(
+        "least squares has no unique answer with {predictors} predictors and {rows} rows; use ridge, PCR or PLS"
+    )]
+    Wide { rows: usize, predictors: usize },
+    #[error("{requested} components were asked for, but the rank is {rank}; ask for {rank} or fewer")]
+    ComponentsPastRank { requested: usize, rank: usize },
+    #[error("{name} = {value} is not allowed; it must be {allowed}")]
+    Parameter { name: &'static str, value: f64, allowed: &'static str },
+    #[error("PLS components are not ordered by variance; give a count, `cv` or `cv_1se`")]
+    VarianceRuleForPls,
+    #[error("the rule `{rule}` is undefined here: {reason}; use `gcv`, `loo`, `reml` or a number")]
+    RuleUndefined { rule: RidgeRule, reason: Undefined },
+    #[error("the result is undefined: {0}")]
+    Undefined(#[from] Undefined),
+    #[error("the decomposition did not converge; remove duplicated or extreme columns")]
+    NoConvergence,
+    #[error("the stored fit is inconsistent; fit and save it again")]
+    Inconsistent,
+}
+
+/// Why a quantity has no value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each variant's message documents it")]
+pub enum Undefined {
+    #[error("there are no residual degrees of freedom")]
+    NoResidualDf,
+    #[error("the response is constant")]
+    ConstantResponse,
+    #[error("the fit is exact, so there is no error to test against")]
+    ExactFit,
+    #[error("PLS is not linear in y, so its covariance has no closed form")]
+    Nonlinear,
+    #[error("no predictor varies")]
+    NoVariation,
+    #[error("its formula gives no non-negative number on these data")]
+    Formula,
+}

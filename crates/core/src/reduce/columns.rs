@@ -1,0 +1,287 @@
+//! Checking, centring and scaling the columns, without copying them.
+
+use std::ops::Range;
+
+use faer::{ColRef, Mat, MatRef};
+
+use super::double::Double;
+use super::passes::map_chunks;
+use crate::spectral::{Pack, Real};
+use crate::{Error, Scaling, simd};
+
+/// How much of a stored value may be rounding: a few units in its last place.
+pub(crate) const STORED_ROUNDING: f64 = 2.0 * f64::EPSILON;
+
+/// Rows per piece when a column is summarised; a piece is read twice, from the fastest cache.
+const PIECE: usize = 2048;
+
+/// One variable's place and size. Its centred values are (x − `origin`) − `offset`.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Column {
+    /// Its position among the caller's predictors.
+    pub index: usize,
+    /// The mean, to working precision; 0 without an intercept.
+    pub origin: f64,
+    /// The rest of the mean.
+    pub offset: f64,
+    /// The length of the centred column; 0 if it is constant.
+    pub length: f64,
+    /// What centred values are multiplied by to give Z.
+    pub weight: f64,
+    /// A value that can be subtracted from every entry without rounding.
+    pub exact_shift: f64,
+}
+
+impl Column {
+    #[inline(always)]
+    pub fn centre(&self, value: f64) -> f64 {
+        (value - self.origin) - self.offset
+    }
+
+    /// The share of the centred column that may be rounding in its stored values.
+    pub fn rounding(&self, rows: usize) -> f64 {
+        STORED_ROUNDING * (self.origin / self.length * (rows as f64).sqrt()).hypot(1.0)
+    }
+}
+
+/// Z and y as views of the caller's data. Constant predictors are left out of Z.
+pub(crate) struct Standardized<'a> {
+    pub x: MatRef<'a, f64>,
+    pub y: &'a [f64],
+    pub intercept: bool,
+    pub scaling: Scaling,
+    pub columns: Vec<Column>,
+    pub constants: Vec<Column>,
+    pub response: Column,
+}
+
+impl<'a> Standardized<'a> {
+    pub fn new(x: MatRef<'a, f64>, y: &'a [f64], intercept: bool, scaling: Scaling) -> Result<Self, Error> {
+        if let Some(row) = y.iter().position(|value| !value.is_finite()) {
+            return Err(Error::NonFiniteResponse { row, value: y[row] });
+        }
+        let response = summarise(MatRef::from_column_major_slice(y, y.len(), 1), intercept)
+            .map_err(|_| Error::ResponseOutOfRange { size: f64::MAX })?[0];
+        if !within(response.length, 1e130) {
+            return Err(Error::ResponseOutOfRange { size: response.length });
+        }
+        let (mut columns, constants): (Vec<_>, Vec<_>) =
+            summarise(x, intercept)?.into_iter().partition(|column| column.length != 0.0);
+        for column in &mut columns {
+            let (weight, limit) = match scaling {
+                Scaling::UnitLength => (column.length.recip(), 1e290),
+                Scaling::CentreOnly => (1.0, 1e60),
+            };
+            if !within(column.length, limit) {
+                return Err(Error::PredictorOutOfRange { column: column.index, size: column.length });
+            }
+            column.weight = weight;
+        }
+        Ok(Self { x, y, intercept, scaling, columns, constants, response })
+    }
+
+    pub fn rows(&self) -> usize {
+        self.x.nrows()
+    }
+
+    pub fn width(&self) -> usize {
+        self.columns.len()
+    }
+
+    pub fn total_df(&self) -> usize {
+        self.rows() - usize::from(self.intercept)
+    }
+
+    pub fn is_wide(&self) -> bool {
+        self.width() > self.total_df()
+    }
+
+    pub fn tss(&self) -> f64 {
+        self.response.length.squared()
+    }
+
+    /// y less its mean; exactly 0 if it is constant.
+    pub fn centred_response(&self, rows: Range<usize>) -> Vec<f64> {
+        let varies = f64::from(self.response.length > 0.0);
+        self.y[rows].iter().map(|&y| self.response.centre(y) * varies).collect()
+    }
+
+    /// Part of a raw column of Z, borrowed if it is contiguous and otherwise copied to `scratch`.
+    #[inline(always)]
+    pub fn raw<'s>(&'s self, j: usize, rows: Range<usize>, scratch: &'s mut Vec<f64>) -> &'s [f64] {
+        contiguous(self.x.col(self.columns[j].index).subrows(rows.start, rows.len()), scratch)
+    }
+
+    /// These rows and columns of Z, written into `buffer`.
+    pub fn block<'b>(
+        &self,
+        rows: Range<usize>,
+        columns: Range<usize>,
+        buffer: &'b mut Mat<f64>,
+    ) -> MatRef<'b, f64> {
+        if buffer.nrows() < rows.len() || buffer.ncols() < columns.len() {
+            *buffer = Mat::zeros(rows.len(), columns.len());
+        }
+        let mut scratch = Vec::new();
+        simd!(for (slot, j) in columns.clone().enumerate() {
+            let column = self.columns[j];
+            let values = self.raw(j, rows.clone(), &mut scratch);
+            for (z, &value) in buffer.col_as_slice_mut(slot).iter_mut().zip(values) {
+                *z = column.centre(value) * column.weight;
+            }
+        });
+        buffer.submatrix(0, 0, rows.len(), columns.len())
+    }
+
+    /// A value for each of the caller's predictors: `of(j, column)` for Z's, and `constant` for the rest.
+    pub fn spread<T: Clone>(&self, constant: T, of: impl Fn(usize, &Column) -> T) -> Vec<T> {
+        let mut values = vec![constant; self.x.ncols()];
+        for (j, column) in self.columns.iter().enumerate() {
+            values[column.index] = of(j, column);
+        }
+        values
+    }
+
+    /// Other rows, centred and scaled as these were.
+    pub fn standardize(&self, x: MatRef<'_, f64>, rows: &[usize]) -> Mat<f64> {
+        Mat::from_fn(rows.len(), self.width(), |i, j| {
+            let column = &self.columns[j];
+            column.centre(x[(rows[i], column.index)]) * column.weight
+        })
+    }
+}
+
+fn within(size: f64, limit: f64) -> bool {
+    size == 0.0 || (limit.recip()..limit).contains(&size)
+}
+
+#[inline(always)]
+fn contiguous<'s>(values: ColRef<'s, f64>, scratch: &'s mut Vec<f64>) -> &'s [f64] {
+    match values.try_as_col_major() {
+        Some(values) => values.as_slice(),
+        None => {
+            scratch.clear();
+            scratch.extend(values.iter());
+            scratch
+        }
+    }
+}
+
+fn summarise(x: MatRef<'_, f64>, intercept: bool) -> Result<Vec<Column>, Error> {
+    let (n, p) = x.shape();
+    // Rows that are stored together are read together.
+    let height = if x.row_stride() == 1 { PIECE } else { (1 << 16) / p.clamp(32, 256) };
+    let count = n.div_ceil(height);
+    let pieces = map_chunks(count * p, n * p, |range| {
+        let mut scratch = Vec::new();
+        let mut pieces = Vec::with_capacity(range.len());
+        simd!(for task in range {
+            let start = task / p * height;
+            let values = x.col(task % p).subrows(start, height.min(n - start));
+            pieces.push(Piece::new(contiguous(values, &mut scratch)));
+        });
+        pieces
+    })
+    .concat();
+    let column = |j| {
+        let column = merge(j, pieces[j..].iter().step_by(p), n, intercept);
+        if column.length.is_finite() {
+            return Ok(column);
+        }
+        Err(match x.col(j).iter().position(|value| !value.is_finite()) {
+            Some(row) => Error::NonFinitePredictor { row, column: j, value: x[(row, j)] },
+            None => Error::PredictorOutOfRange { column: j, size: x.col(j).norm_max() },
+        })
+    };
+    (0..p).map(column).collect()
+}
+
+/// A run of values: Σd and Σd² for d = (x − `centre`)/`unit`.
+#[derive(Clone, Copy)]
+struct Piece {
+    count: f64,
+    centre: f64,
+    unit: f64,
+    sum: f64,
+    squares: f64,
+    least: f64,
+    greatest: f64,
+}
+
+impl Piece {
+    #[inline(always)]
+    fn new(values: &[f64]) -> Self {
+        let (packs, rest) = values.as_chunks::<{ Pack::LANES }>();
+        let first = Pack::splat(values[0]);
+        let tail = |filler| Pack::from_fn(|i| rest.get(i).copied().unwrap_or(filler));
+        let (mut least, mut greatest, mut total) =
+            (tail(values[0]), tail(values[0]), tail(values[0]) - first);
+        for &pack in packs {
+            (least, greatest) = (least.at_most(Pack(pack)), greatest.at_least(Pack(pack)));
+            total += Pack(pack) - first;
+        }
+        let least = across(least, |a, b| if b < a { b } else { a });
+        let greatest = across(greatest, |a, b| if b > a { b } else { a });
+        let centre = values[0] + across(total, |a, b| a + b) / values.len() as f64;
+        // Squares are taken in units of the range, so that they neither overflow nor vanish.
+        let unit = power_of_two((greatest - least).max(f64::MIN_POSITIVE));
+        let mut sum = (tail(centre) - centre) * unit.recip();
+        let mut squares = sum.squared();
+        for &pack in packs {
+            let deviation = (Pack(pack) - centre) * unit.recip();
+            sum += deviation;
+            squares += deviation.squared();
+        }
+        let (sum, squares) = (across(sum, |a, b| a + b), across(squares, |a, b| a + b));
+        Self { count: values.len() as f64, centre, unit, sum, squares, least, greatest }
+    }
+}
+
+/// Combines the lanes pairwise.
+#[inline(always)]
+pub(super) fn across(Pack(mut lanes): Pack, combine: impl Fn(f64, f64) -> f64) -> f64 {
+    for half in [8, 4, 2, 1] {
+        for i in 0..half {
+            lanes[i] = combine(lanes[i], lanes[i + half]);
+        }
+    }
+    lanes[0]
+}
+
+/// The largest power of two that is at most `value`; scaling by it rounds nothing.
+#[inline(always)]
+pub(super) fn power_of_two(value: f64) -> f64 {
+    f64::from_bits(value.to_bits() & f64::INFINITY.to_bits())
+}
+
+fn merge<'p>(
+    index: usize,
+    pieces: impl Iterator<Item = &'p Piece> + Clone,
+    rows: usize,
+    intercept: bool,
+) -> Column {
+    let (mut least, mut greatest, mut total) = (f64::INFINITY, f64::NEG_INFINITY, Double::default());
+    for piece in pieces.clone() {
+        (least, greatest) = (least.min(piece.least), greatest.max(piece.greatest));
+        total = total + Double::product(piece.centre, piece.count) + (piece.sum * piece.unit).into();
+    }
+    let mean = if intercept { total / (rows as f64).into() } else { Double::default() };
+    let unit = power_of_two(greatest.abs().max(least.abs()).max(f64::MIN_POSITIVE));
+    let squares: f64 = pieces
+        .map(|piece| {
+            let (gap, ratio) = (((piece.centre - mean.hi) - mean.lo) / unit, piece.unit / unit);
+            piece.squares * ratio * ratio + gap * (2.0 * piece.sum * ratio + piece.count * gap)
+        })
+        .sum();
+    let constant = squares <= (STORED_ROUNDING * mean.hi / unit).squared() * rows as f64;
+    // Sterbenz: the difference of two numbers within a factor of two is exact.
+    let close = (least > 0.0 && greatest <= 2.0 * least) || (greatest < 0.0 && least >= 2.0 * greatest);
+    Column {
+        index,
+        origin: mean.hi,
+        offset: mean.lo,
+        length: if constant { 0.0 } else { squares.sqrt() * unit },
+        weight: 1.0,
+        exact_shift: if close { mean.hi } else { 0.0 },
+    }
+}

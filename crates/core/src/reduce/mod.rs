@@ -1,0 +1,23 @@
+//! From rows to a spectrum.
+//!
+//! Tall data: one pass sums the cross-products of the stored values in twice the working
+//! precision, and a Cholesky factorisation in that precision gives a triangular factor that is
+//! right to its last bit. Wide data: the same on the transpose, or a plain Gram matrix where the
+//! measured conditioning allows.
+
+mod cholesky;
+mod columns;
+mod decomposition;
+mod double;
+mod exact;
+mod factor;
+pub(crate) mod linalg;
+mod passes;
+mod wide;
+
+pub(crate) use cholesky::Cholesky;
+pub(crate) use columns::{Column, Standardized};
+pub(crate) use decomposition::Decomposition;
+pub(crate) use exact::CrossProducts;
+pub(crate) use factor::Factor;
+pub(crate) use passes::{dot, map_chunks, subtract_multiple};

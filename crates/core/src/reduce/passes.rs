@@ -1,0 +1,241 @@
+//! Passes over Z in working precision. Work is split by size alone and merged in order, so no
+//! result depends on the number of threads.
+
+use std::ops::Range;
+
+use faer::linalg::matmul::triangular::{self, BlockStructure};
+use faer::{Accum, Mat, MatRef, Par};
+use rayon::prelude::*;
+
+use super::Standardized;
+use super::columns::across;
+use super::linalg::product;
+use crate::simd;
+use crate::spectral::{Pack, Real};
+
+/// Operations below which a second thread costs more than it saves.
+const GRAIN: usize = 1 << 17;
+const MAX_CHUNKS: usize = 32;
+
+/// Applies `task` to consecutive parts of `0..length`, in parallel if `work` warrants it.
+pub(crate) fn map_chunks<R: Send>(
+    length: usize,
+    work: usize,
+    task: impl Fn(Range<usize>) -> R + Sync,
+) -> Vec<R> {
+    split(length, (work / GRAIN).min(MAX_CHUNKS), task)
+}
+
+/// As [`map_chunks`], for tasks that each fill a `side` × `side` matrix.
+pub(super) fn map_square_chunks<R: Send>(
+    length: usize,
+    side: usize,
+    task: impl Fn(Range<usize>) -> R + Sync,
+) -> Vec<R> {
+    let affordable = (length / (16 * side).max(1)).clamp(2, MAX_CHUNKS);
+    split(length, (length * side * side.max(8) / (8 * GRAIN)).min(affordable), task)
+}
+
+fn split<R: Send>(length: usize, chunks: usize, task: impl Fn(Range<usize>) -> R + Sync) -> Vec<R> {
+    let chunks = 1 << chunks.min(length).max(1).ilog2();
+    if chunks == 1 {
+        return vec![task(0..length)];
+    }
+    (0..chunks).into_par_iter().map(|i| task(i * length / chunks..(i + 1) * length / chunks)).collect()
+}
+
+/// Consecutive parts of `range`, each at most `size` long.
+pub(super) fn blocks(range: Range<usize>, size: usize) -> impl Iterator<Item = Range<usize>> {
+    range.clone().step_by(size).map(move |start| start..range.end.min(start + size))
+}
+
+/// Σ f(aᵢ)·bᵢ, summed in sixteen lanes.
+#[inline(always)]
+fn mapped_dot(a: &[f64], b: &[f64], f: impl Fn(f64) -> f64 + Copy) -> f64 {
+    let length = a.len().min(b.len());
+    let ((a, a_rest), (b, b_rest)) = (a[..length].as_chunks(), b[..length].as_chunks());
+    let mut sums = Pack::ZERO;
+    for (&a, &b) in a.iter().zip(b) {
+        sums += Pack(a).map(f) * Pack(b);
+    }
+    let mut sum = across(sums, |a, b| a + b);
+    for (&a, &b) in a_rest.iter().zip(b_rest) {
+        sum += f(a) * b;
+    }
+    sum
+}
+
+pub(crate) fn dot(a: &[f64], b: &[f64]) -> f64 {
+    simd!(mapped_dot(a, b, |a| a))
+}
+
+/// target −= multiple·source.
+pub(crate) fn subtract_multiple(target: &mut [f64], multiple: f64, source: &[f64]) {
+    simd!(for (target, &source) in target.iter_mut().zip(source) {
+        *target -= multiple * source;
+    });
+}
+
+fn add_vectors(parts: Vec<Vec<f64>>) -> Vec<f64> {
+    let add = |mut sum: Vec<f64>, part: Vec<f64>| {
+        subtract_multiple(&mut sum, -1.0, &part);
+        sum
+    };
+    parts.into_iter().reduce(add).unwrap_or_default()
+}
+
+/// Adds the lower triangle of A'A to `gram`.
+fn add_gram(gram: &mut Mat<f64>, a: MatRef<'_, f64>) {
+    use BlockStructure::{Rectangular, TriangularLower};
+    triangular::matmul(
+        gram,
+        TriangularLower,
+        Accum::Add,
+        a.transpose(),
+        Rectangular,
+        a,
+        Rectangular,
+        1.0,
+        Par::Seq,
+    );
+}
+
+/// Sums the parts' lower triangles into a symmetric matrix.
+fn symmetric_sum(parts: Vec<Mat<f64>>) -> Mat<f64> {
+    let mut parts = parts.into_iter();
+    let mut sum = parts.next().unwrap_or_else(Mat::new);
+    for part in parts {
+        for j in 0..sum.ncols() {
+            subtract_multiple(&mut sum.col_as_slice_mut(j)[j..], -1.0, &part.col_as_slice(j)[j..]);
+        }
+    }
+    for band in blocks(0..sum.ncols(), 16) {
+        for j in band.start..sum.ncols() {
+            for i in band.start..band.end.min(j) {
+                sum[(i, j)] = sum[(j, i)];
+            }
+        }
+    }
+    sum
+}
+
+impl Standardized<'_> {
+    /// Rows per block, so that a block of Z stays in cache.
+    fn block_rows(&self) -> usize {
+        ((1 << 15) / self.width().max(1)).clamp(256, 2048) / 8 * 8
+    }
+
+    fn work(&self) -> usize {
+        self.rows() * self.width()
+    }
+
+    /// Calls `visit(rows, block)` on cache-sized blocks of Z's rows, and returns the results in order.
+    pub fn map_blocks<R: Send>(&self, visit: impl Fn(Range<usize>, MatRef<'_, f64>) -> R + Sync) -> Vec<R> {
+        let chunks = map_chunks(self.rows(), 8 * self.work(), |rows| {
+            let mut buffer = Mat::new();
+            blocks(rows, self.block_rows())
+                .map(|rows| visit(rows.clone(), self.block(rows, 0..self.width(), &mut buffer)))
+                .collect::<Vec<_>>()
+        });
+        chunks.into_iter().flatten().collect()
+    }
+
+    /// Z·v.
+    pub fn times(&self, v: &[f64]) -> Vec<f64> {
+        let part = |rows: Range<usize>, columns: Range<usize>| {
+            let (mut sums, mut scratch) = (vec![0.0; rows.len()], Vec::new());
+            simd!(for block in blocks(rows.clone(), 1024) {
+                for j in columns.clone() {
+                    let (column, sums) = (self.columns[j], &mut sums[block.start - rows.start..]);
+                    let multiple = v[j] * column.weight;
+                    for (sum, &x) in sums.iter_mut().zip(self.raw(j, block.clone(), &mut scratch)) {
+                        *sum += column.centre(x) * multiple;
+                    }
+                }
+            });
+            sums
+        };
+        match self.splits_by_column() {
+            true => add_vectors(map_chunks(self.width(), self.work(), |j| part(0..self.rows(), j))),
+            false => map_chunks(self.rows(), self.work(), |i| part(i, 0..self.width())).concat(),
+        }
+    }
+
+    /// y − Z·`slopes`.
+    pub fn residuals(&self, slopes: &[f64]) -> Vec<f64> {
+        let mut residuals = self.centred_response(0..self.rows());
+        subtract_multiple(&mut residuals, 1.0, &self.times(slopes));
+        residuals
+    }
+
+    /// Z'·u.
+    pub fn transpose_times(&self, u: &[f64]) -> Vec<f64> {
+        let part = |rows: Range<usize>, columns: Range<usize>| {
+            let (mut sums, mut scratch) = (vec![0.0; columns.len()], Vec::new());
+            simd!(for block in blocks(rows, 1024) {
+                for (sum, j) in sums.iter_mut().zip(columns.clone()) {
+                    let (column, x) = (self.columns[j], self.raw(j, block.clone(), &mut scratch));
+                    *sum += mapped_dot(x, &u[block.clone()], |x| column.centre(x) * column.weight);
+                }
+            });
+            sums
+        };
+        match self.splits_by_column() {
+            true => map_chunks(self.width(), self.work(), |j| part(0..self.rows(), j)).concat(),
+            false => add_vectors(map_chunks(self.rows(), self.work(), |i| part(i, 0..self.width()))),
+        }
+    }
+
+    fn splits_by_column(&self) -> bool {
+        self.rows() < 8 * self.width()
+    }
+
+    /// Z'·A, for wide data.
+    pub fn transpose_times_matrix(&self, a: MatRef<'_, f64>) -> Mat<f64> {
+        if a.ncols() == 1 {
+            let column = self.transpose_times(&a.col(0).iter().copied().collect::<Vec<_>>());
+            return Mat::from_fn(self.width(), 1, |j, _| column[j]);
+        }
+        let parts = map_chunks(self.width(), self.work() * a.ncols() / 16, |columns| {
+            let mut buffer = Mat::new();
+            blocks(columns, 256)
+                .map(|j| (j.start, product(self.block(0..self.rows(), j, &mut buffer).transpose(), a)))
+                .collect::<Vec<_>>()
+        });
+        let mut result = Mat::zeros(self.width(), a.ncols());
+        for (start, part) in parts.into_iter().flatten() {
+            result.subrows_mut(start, part.nrows()).copy_from(part);
+        }
+        result
+    }
+
+    /// Z'Z and Z'y.
+    pub fn normal_equations(&self) -> (Mat<f64>, Vec<f64>) {
+        let p = self.width();
+        let parts = map_square_chunks(self.rows(), p, |rows| {
+            let (mut gram, mut moments, mut buffer) = (Mat::zeros(p, p), vec![0.0; p], Mat::new());
+            for rows in blocks(rows, self.block_rows()) {
+                let y = self.centred_response(rows.clone());
+                add_gram(&mut gram, self.block(rows, 0..p, &mut buffer));
+                for (j, moment) in moments.iter_mut().enumerate() {
+                    *moment += dot(buffer.col_as_slice(j), &y);
+                }
+            }
+            (gram, moments)
+        });
+        let (grams, moments) = parts.into_iter().unzip();
+        (symmetric_sum(grams), add_vectors(moments))
+    }
+
+    /// ZZ'.
+    pub fn row_gram(&self) -> Mat<f64> {
+        let n = self.rows();
+        symmetric_sum(map_square_chunks(self.width(), n, |columns| {
+            let (mut gram, mut buffer) = (Mat::zeros(n, n), Mat::new());
+            for columns in blocks(columns, 256) {
+                add_gram(&mut gram, self.block(0..n, columns, &mut buffer).transpose());
+            }
+            gram
+        }))
+    }
+}

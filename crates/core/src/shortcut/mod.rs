@@ -1,0 +1,33 @@
+//! Cheaper ways to one large fit whose tuning is given. Each measures its own conditioning and
+//! declines, leaving the fit to the full spectrum, unless it can match that accuracy.
+
+mod krylov;
+mod leading;
+mod ridge;
+
+use crate::fit::Solution;
+use crate::reduce::Standardized;
+use crate::spectral::Filter;
+use crate::validation::Validation;
+use crate::{Components, Estimator, Penalty};
+
+/// Multiplications in a Gram matrix below which the full spectrum is quick enough.
+const WORTHWHILE: usize = 1 << 20;
+
+pub(crate) fn solve(z: &Standardized<'_>, estimator: &Estimator) -> Option<Solution> {
+    let side = z.width().min(z.total_df());
+    if z.rows() * z.width() * side < WORTHWHILE || z.tss() == 0.0 {
+        return None;
+    }
+    match *estimator {
+        Estimator::Ridge(Penalty::Fixed(k)) if k > 0.0 && k < 1e100 => ridge::solve(z, k),
+        Estimator::Pls(Components::Count(count)) if count > 0 && count < side / 16 => krylov::solve(z, count),
+        Estimator::Pcr(Components::Count(count)) if count > 0 && count < side / 8 => {
+            let leading = leading::decompose(z, count)?;
+            let mut filter = Filter::new(count);
+            filter.tune(estimator, &leading.spectrum, &mut Validation::new(z, &leading, &[]));
+            Solution::of_filters(z, &leading, &[filter]).pop()
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,84 @@
+//! No result depends on units, offsets, order, memory layout or threads.
+
+use collinear_core::faer::Mat;
+use collinear_core::{Diagnostics, Estimator, Regression, RidgeRule};
+
+use crate::{SHRINKERS, assert_close, pick_rows, sample};
+
+fn predictions(x: &Mat<f64>, y: &[f64], at: &Mat<f64>) -> Vec<Vec<f64>> {
+    let data = Regression::new(x.as_ref(), y);
+    let tall =
+        [Estimator::Ols, Estimator::Ridge(RidgeRule::Hkb.into()), Estimator::Ridge(RidgeRule::Dk.into())];
+    let estimators = SHRINKERS.iter().chain(tall.iter().filter(|_| x.nrows() > x.ncols() + 1));
+    estimators.map(|estimator| data.fit(estimator).unwrap().predict(at.as_ref()).unwrap()).collect()
+}
+
+/// Data on a grid of 1/1024, to which large offsets add exactly, with ties in the response.
+fn samples() -> impl Iterator<Item = (Mat<f64>, Vec<f64>)> {
+    (0..12).map(|seed| {
+        let (n, p) = [(25, 4), (14, 30), (300, 3)][seed as usize % 3];
+        let (x, y) = sample(seed, n, p, 0.2);
+        (
+            Mat::from_fn(n, p, |i, j| (x[(i, j)] * 1024.0).round() / 1024.0),
+            y.iter().map(|y| (2.0 * y).round()).collect(),
+        )
+    })
+}
+
+#[track_caller]
+fn assert_all_close(found: Vec<Vec<f64>>, expected: Vec<Vec<f64>>) {
+    found.iter().zip(&expected).for_each(|(found, expected)| assert_close(found, expected, 1e-8));
+}
+
+#[test]
+fn units_and_offsets_of_predictors_change_nothing() {
+    for (x, y) in samples() {
+        let changes: [fn(f64) -> f64; 4] =
+            [|v| v * 3e-200, |v| v + 1.7e9, |v| v * -7e200, |v| (v - 1e6) * 0.125];
+        let changed = Mat::from_fn(x.nrows(), x.ncols(), |i, j| changes[j % 4](x[(i, j)]));
+        assert_all_close(predictions(&changed, &y, &changed), predictions(&x, &y, &x));
+        if x.nrows() > x.ncols() {
+            let vifs = |x: &Mat<f64>| {
+                Diagnostics::new(x.as_ref(), true).unwrap().vifs.into_iter().flatten().collect::<Vec<_>>()
+            };
+            assert_close(&vifs(&changed), &vifs(&x), 1e-12);
+        }
+    }
+}
+
+#[test]
+fn units_of_the_response_change_nothing() {
+    for ((x, y), unit) in samples().zip([1e-100, 1e100].into_iter().cycle()) {
+        let changed: Vec<f64> = y.iter().map(|y| (y + 1000.0) * unit).collect();
+        let back =
+            predictions(&x, &changed, &x).into_iter().map(|p| p.iter().map(|p| p / unit - 1000.0).collect());
+        assert_all_close(back.collect(), predictions(&x, &y, &x));
+    }
+}
+
+#[test]
+fn row_and_column_order_change_nothing() {
+    for (x, y) in samples() {
+        let (n, flipped) = (y.len(), x.reverse_cols().to_owned());
+        let (shuffled, response) =
+            pick_rows(&flipped, &y, &(0..n).map(|i| (i * 11 + 3) % n).collect::<Vec<_>>());
+        assert_all_close(predictions(&shuffled, &response, &flipped), predictions(&x, &y, &x));
+    }
+}
+
+#[test]
+fn layout_and_thread_count_change_nothing() {
+    for (n, p) in [(9000, 40), (70, 3000)] {
+        let (x, y) = sample(1, n, p, 0.3);
+        let slopes = |data: Regression<'_>, threads| {
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+            pool.install(|| {
+                SHRINKERS.iter().map(|e| data.fit(e).unwrap().slopes().to_vec()).collect::<Vec<_>>()
+            })
+        };
+        let expected = slopes(Regression::new(x.as_ref(), &y), 1);
+        assert_eq!(slopes(Regression::new(x.as_ref(), &y), 3), expected);
+        let by_rows: Vec<f64> = (0..n * p).map(|at| x[(at / p, at % p)]).collect();
+        assert_all_close(slopes(Regression::from_row_major(&by_rows, p, &y).unwrap(), 2), expected);
+    }
+}
