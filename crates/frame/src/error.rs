@@ -83,9 +83,7 @@ pub enum Problem {
     #[error("there are no rows of data; the file needs a line of column names and rows below it")]
     Empty,
     /// The data start without column names.
-    #[error(
-        "the data start here, with no column names above them; add a line that names each column"
-    )]
+    #[error("the data start here, with no column names above them; add a line that names each column")]
     NoHeader,
     /// A quotation mark opens a field and none closes it properly.
     #[error(

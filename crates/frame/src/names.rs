@@ -29,11 +29,7 @@ impl NameIndex {
     pub fn new<'a>(names: impl Iterator<Item = &'a str> + Clone) -> Self {
         let index = |key: fn(&str) -> String| {
             let mut matches = HashMap::default();
-            for (position, name) in names
-                .clone()
-                .enumerate()
-                .filter(|(_, name)| !name.is_empty())
-            {
+            for (position, name) in names.clone().enumerate().filter(|(_, name)| !name.is_empty()) {
                 matches
                     .entry(key(name))
                     .and_modify(|found| *found = Match::Several)
@@ -41,10 +37,7 @@ impl NameIndex {
             }
             matches
         };
-        Self {
-            exact: index(str::to_owned),
-            caseless: index(str::to_lowercase),
-        }
+        Self { exact: index(str::to_owned), caseless: index(str::to_lowercase) }
     }
 
     pub fn find(&self, name: &str) -> Match {

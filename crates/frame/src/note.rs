@@ -68,23 +68,13 @@ impl fmt::Display for Note {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::SheetChosen(sheet) => {
-                write!(
-                    f,
-                    "Read the sheet `{}`; --sheet chooses another.",
-                    abridged(sheet)
-                )
+                write!(f, "Read the sheet `{}`; --sheet chooses another.", abridged(sheet))
             }
             Self::TitleSkipped { header_line } => {
-                write!(
-                    f,
-                    "Skipped the text above the column names on line {header_line}."
-                )
+                write!(f, "Skipped the text above the column names on line {header_line}.")
             }
             Self::NumericHeader { line } => {
-                write!(
-                    f,
-                    "Took the numbers on line {line} as column names; if they are data, add a header."
-                )
+                write!(f, "Took the numbers on line {line} as column names; if they are data, add a header.")
             }
             Self::TotalsSkipped { line } => {
                 write!(f, "Skipped line {line}, a row of totals or averages.")
@@ -102,12 +92,7 @@ impl fmt::Display for Note {
                     .map(|(name, count)| format!("{count} in `{}`", abridged(name)))
                     .chain((columns.len() > LISTED).then(|| "…".into()))
                     .collect();
-                write!(
-                    f,
-                    "Dropped {} with missing values ({}).",
-                    count_of_rows(*rows),
-                    counts.join(", ")
-                )
+                write!(f, "Dropped {} with missing values ({}).", count_of_rows(*rows), counts.join(", "))
             }
             Self::RowsIncomplete { rows, first_line } => write!(
                 f,

@@ -3,7 +3,7 @@
 /// How to read a file. The default works everything out from its contents.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct ReadOptions {
-    /// A workbook's sheet, by name or by position from 1. The default is the first that has cells.
+    /// A workbook's sheet, by name or by position from 1. The default is the first with numbers.
     pub sheet: Option<String>,
     /// Further markers of a missing value. One that is a number matches any spelling of that number.
     pub missing: Vec<String>,

@@ -9,9 +9,7 @@ const PARALLEL_CELLS: usize = 200_000;
 
 /// Makes room for `additional` items, or reports that memory has run out.
 pub fn reserve<T>(buffer: &mut Vec<T>, additional: usize) -> Result<(), Error> {
-    buffer
-        .try_reserve(additional)
-        .map_err(|_| Problem::OutOfMemory.into())
+    buffer.try_reserve(additional).map_err(|_| Problem::OutOfMemory.into())
 }
 
 /// A fallible `vec![value; len]`.
@@ -40,5 +38,12 @@ pub fn map_each<T: Send, U: Send>(
         items.into_iter().map(work).collect()
     } else {
         items.into_par_iter().map(work).collect()
+    }
+}
+
+/// Frees `values`, on another thread if handing their pages back would hold this one up.
+pub fn discard(values: Vec<f64>) {
+    if values.len() >= PARALLEL_CELLS / 10 {
+        rayon::spawn(|| drop(values));
     }
 }

@@ -27,11 +27,7 @@ pub struct Table {
 }
 
 impl Table {
-    pub(crate) fn with_columns(
-        names: &[String],
-        notation: Notation,
-        options: &ReadOptions,
-    ) -> Self {
+    pub(crate) fn with_columns(names: &[String], notation: Notation, options: &ReadOptions) -> Self {
         let mut markers = Markers::default();
         markers.add(&options.missing, options.decimal);
         Self {
@@ -62,11 +58,7 @@ impl Table {
 
     /// The columns, and what is needed to make sense of their cells.
     pub(crate) fn parts(&mut self) -> (&mut [Column], Context<'_>) {
-        let context = Context {
-            lines: &self.lines,
-            notation: self.notation,
-            markers: &self.markers,
-        };
+        let context = Context { lines: &self.lines, notation: self.notation, markers: &self.markers };
         (&mut self.columns, context)
     }
 }
@@ -90,23 +82,14 @@ pub struct Lines {
 impl Lines {
     /// Rows must be recorded in order.
     pub fn record(&mut self, row: usize, line: usize) -> Result<(), Error> {
-        if self
-            .jumps
-            .last()
-            .is_none_or(|&(from_row, from_line)| from_line + (row - from_row) != line)
-        {
+        if self.jumps.last().is_none_or(|&(from_row, from_line)| from_line + (row - from_row) != line) {
             reserve(&mut self.jumps, 1)?;
             self.jumps.push((row, line));
         }
         Ok(())
     }
 
-    pub fn append(
-        &mut self,
-        other: &Self,
-        first_row: usize,
-        first_line: usize,
-    ) -> Result<(), Error> {
+    pub fn append(&mut self, other: &Self, first_row: usize, first_line: usize) -> Result<(), Error> {
         let mut jumps = other.jumps.iter();
         jumps.try_for_each(|(row, line)| self.record(first_row + row, first_line + line))
     }

@@ -16,19 +16,10 @@ const MONTHS: [&str; 12] = [
 ];
 
 /// Words that may stand in a date beside a month's name.
-const FILLERS: &[&str] = &[
-    "t", "z", "am", "pm", "utc", "gmt", "st", "nd", "rd", "th", "of", "年", "月", "日",
-];
+const FILLERS: &[&str] =
+    &["t", "z", "am", "pm", "utc", "gmt", "st", "nd", "rd", "th", "of", "年", "月", "日"];
 
-const WEEKDAYS: [&str; 7] = [
-    "monday",
-    "tuesday",
-    "wednesday",
-    "thursday",
-    "friday",
-    "saturday",
-    "sunday",
-];
+const WEEKDAYS: [&str; 7] = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
 
 /// Whether `text` is a date, a month of some year, or a time of day.
 pub fn is_date(text: &str) -> bool {
@@ -37,9 +28,8 @@ pub fn is_date(text: &str) -> bool {
     }
     let text = text.to_lowercase();
     let runs = |keep: fn(char) -> bool| text.split(move |c| !keep(c)).filter(|run| !run.is_empty());
-    let abbreviates = |names: &[&str], word: &str| {
-        word.len() >= 3 && names.iter().any(|name| name.starts_with(word))
-    };
+    let abbreviates =
+        |names: &[&str], word: &str| word.len() >= 3 && names.iter().any(|name| name.starts_with(word));
     let numbers: Vec<_> = runs(|c| c.is_ascii_digit()).collect();
     let is_year = |run: &str| run.len() == 4 && ("1500".."2200").contains(&run);
     let is_small = |run: &str| run.len() <= 2;

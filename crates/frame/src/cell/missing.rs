@@ -5,14 +5,14 @@ use crate::DecimalMark;
 
 /// Missing in any column. Case matters, since `Na` and `Nan` are names.
 const ANYWHERE: &[&str] = &[
-    "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "<NA>", "\\N", "?", ".", "#N/A", "#DIV/0!",
-    "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!",
+    "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "<NA>", "\\N", "?", ".", "#N/A", "#DIV/0!", "#VALUE!",
+    "#REF!", "#NUM!", "#NAME?", "#NULL!",
 ];
 
 /// Missing among numbers, in any letter case. Among categories these could be real ones.
 const AMONG_NUMBERS: &[&str] = &[
-    "na", "n/a", "n.a.", "nan", "-nan", "null", "none", "nil", "missing", "-", "--", "---", "–",
-    "—", "..", "...", "*",
+    "na", "n/a", "n.a.", "nan", "-nan", "null", "none", "nil", "missing", "-", "--", "---", "–", "—", "..",
+    "...", "*",
 ];
 
 /// The usual markers, and those that the user added.
@@ -46,9 +46,6 @@ impl Markers {
     }
 
     pub fn is_missing_number(&self, text: &str) -> bool {
-        self.is_missing(text)
-            || AMONG_NUMBERS
-                .iter()
-                .any(|marker| marker.eq_ignore_ascii_case(text))
+        self.is_missing(text) || AMONG_NUMBERS.iter().any(|marker| marker.eq_ignore_ascii_case(text))
     }
 }

@@ -7,5 +7,5 @@ mod styled;
 
 pub use date::is_date;
 pub use missing::Markers;
-pub use plain::plain_number;
+pub use plain::{LOOKAHEAD, decimal, plain_number};
 pub use styled::{Notation, Spelling, Votes, has_unit};

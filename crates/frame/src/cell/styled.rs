@@ -31,11 +31,7 @@ impl Spelling {
             size.map(|size| sign * size)
         };
         let (point, comma) = (value(DecimalMark::Point), value(DecimalMark::Comma));
-        point.or(comma).map(|_| Self {
-            point,
-            comma,
-            is_percentage: percentage.is_some(),
-        })
+        point.or(comma).map(|_| Self { point, comma, is_percentage: percentage.is_some() })
     }
 
     pub fn value(self, mark: DecimalMark) -> Option<f64> {
@@ -128,19 +124,12 @@ fn with_ascii_digits(text: &str) -> Cow<'_, str> {
 }
 
 fn without_currency(text: &str) -> &str {
-    text.strip_prefix("R$")
-        .unwrap_or(text)
-        .trim_matches(CURRENCIES)
+    text.strip_prefix("R$").unwrap_or(text).trim_matches(CURRENCIES)
 }
 
 fn split_sign(text: &str) -> (f64, &str) {
-    let bracketed = text
-        .strip_prefix('(')
-        .and_then(|rest| rest.strip_suffix(')'));
-    match bracketed
-        .or(text.strip_prefix('-'))
-        .or(text.strip_suffix('-'))
-    {
+    let bracketed = text.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
+    match bracketed.or(text.strip_prefix('-')).or(text.strip_suffix('-')) {
         Some(unsigned) => (-1.0, unsigned),
         None => (1.0, text.strip_prefix('+').unwrap_or(text)),
     }
@@ -151,9 +140,7 @@ fn magnitude(text: &str, mark: DecimalMark, is_percentage: bool) -> Option<f64> 
         return Some(f64::INFINITY);
     }
     let (digits, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
-    let (whole, fraction) = digits
-        .split_once(char::from(mark.byte()))
-        .unwrap_or((digits, ""));
+    let (whole, fraction) = digits.split_once(char::from(mark.byte())).unwrap_or((digits, ""));
     if !all_digits(fraction) || !(all_digits(whole) || is_grouped(whole, mark)) {
         return None;
     }
@@ -181,7 +168,5 @@ fn is_grouped(whole: &str, mark: DecimalMark) -> bool {
             && last.len() == 3
             && (middles_have(3) || separator == ',' && middles_have(2))
     };
-    [char::from(mark.other().byte()), ' ', '\'']
-        .into_iter()
-        .any(grouped_by)
+    [char::from(mark.other().byte()), ' ', '\''].into_iter().any(grouped_by)
 }

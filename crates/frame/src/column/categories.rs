@@ -38,24 +38,13 @@ impl Column {
                 code => Ok(code as f64),
             }
         };
-        let is_present =
-            |value: &f64| !value.is_nan() && !context.markers.numbers().contains(value);
-        let numbers = self
-            .numbers
-            .iter()
-            .enumerate()
-            .filter(|(_, value)| is_present(value));
+        let is_present = |value: &f64| !value.is_nan() && !context.markers.numbers().contains(value);
+        let numbers = self.numbers.iter().enumerate().filter(|(_, value)| is_present(value));
         // Adding zero makes −0 into 0.
         let numbers = numbers.map(|(row, value)| (row, (value + 0.0).to_bits()));
-        encode(numbers, &mut codes, |row, bits| {
-            code_of(row, f64::from_bits(bits).to_string())
-        })?;
+        encode(numbers, &mut codes, |row, bits| code_of(row, f64::from_bits(bits).to_string()))?;
         encode(self.words.iter(), &mut codes, |row, word| {
-            if context.markers.is_missing(word) {
-                Ok(f64::NAN)
-            } else {
-                code_of(row, tidy(word))
-            }
+            if context.markers.is_missing(word) { Ok(f64::NAN) } else { code_of(row, tidy(word)) }
         })?;
 
         let mut labels: Vec<_> = labels.into_iter().collect();
@@ -69,12 +58,8 @@ impl Column {
         let by_name = NameIndex::new(levels.iter().map(String::as_str));
         // A spreadsheet turns 01 into 1, and another file may have the other decimal mark.
         let mark = context.notation.mark().unwrap_or(DecimalMark::Point);
-        let value_key =
-            |label, mark| value_of(label, mark).map_or(String::new(), |value| value.to_string());
-        let values: Vec<_> = levels
-            .iter()
-            .map(|level| value_key(level, DecimalMark::Point))
-            .collect();
+        let value_key = |label, mark| value_of(label, mark).map_or(String::new(), |value| value.to_string());
+        let values: Vec<_> = levels.iter().map(|level| value_key(level, DecimalMark::Point)).collect();
         let by_value = NameIndex::new(values.iter().map(String::as_str));
 
         let Categories { labels, mut codes } = self.categories(context)?;
@@ -90,11 +75,7 @@ impl Column {
             }
         });
         let known: Vec<_> = known.collect();
-        for (row, code) in codes
-            .iter_mut()
-            .enumerate()
-            .filter(|(_, code)| !code.is_nan())
-        {
+        for (row, code) in codes.iter_mut().enumerate().filter(|(_, code)| !code.is_nan()) {
             *code = known[*code as usize].map_err(|unseen| {
                 let level = abridged(&labels[unseen]);
                 let nearest = suggestions(&level, levels.iter().map(String::as_str));
@@ -112,14 +93,8 @@ impl Categories {
         for (&code, _) in self.codes.iter().zip(kept).filter(|&(_, &kept)| kept) {
             is_used[code as usize] = true;
         }
-        let mut order: Vec<_> = (0..self.labels.len())
-            .filter(|&code| is_used[code])
-            .collect();
-        let values: Vec<_> = self
-            .labels
-            .iter()
-            .map(|label| value_of(label, DecimalMark::Point))
-            .collect();
+        let mut order: Vec<_> = (0..self.labels.len()).filter(|&code| is_used[code]).collect();
+        let values: Vec<_> = self.labels.iter().map(|label| value_of(label, DecimalMark::Point)).collect();
         order.sort_by_cached_key(|&code| alphabetical(&self.labels[code]));
         if order.iter().all(|&code| values[code].is_some()) {
             let value = |code: usize| values[code].unwrap_or_default();
@@ -132,19 +107,12 @@ impl Categories {
         for code in self.codes.iter_mut().filter(|code| !code.is_nan()) {
             *code = new_codes[*code as usize];
         }
-        self.labels = order
-            .iter()
-            .map(|&code| self.labels[code].clone())
-            .collect();
+        self.labels = order.iter().map(|&code| self.labels[code].clone()).collect();
     }
 
     /// Refuses sorted labels such as `Yes` and `yes`, which may be one category or two.
     pub fn check_letter_case(&self) -> Result<(), Problem> {
-        match self
-            .labels
-            .windows(2)
-            .find(|pair| pair[0].to_lowercase() == pair[1].to_lowercase())
-        {
+        match self.labels.windows(2).find(|pair| pair[0].to_lowercase() == pair[1].to_lowercase()) {
             Some(pair) => Err(Problem::LevelCase(abridged(&pair[0]), abridged(&pair[1]))),
             None => Ok(()),
         }

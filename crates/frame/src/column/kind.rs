@@ -8,7 +8,7 @@ use crate::{
     cell::{Spelling, has_unit, is_date},
 };
 
-/// How many cells, spread down the column, speak for it.
+/// How many of a column's first words speak for it.
 const EXAMINED: usize = 2_000;
 /// Past this many different values, `12 kg` is a measurement and no longer a dose group.
 const MOST_GROUPS_WITH_UNITS: usize = 12;
@@ -24,35 +24,30 @@ pub enum Kind {
 
 impl Column {
     pub fn kind(&self, context: Context) -> Kind {
-        let plain = || self.numbers.iter().filter(|value| !value.is_nan());
-        let present = self.words.iter().map(|(_, word)| word);
-        let mut present = present
-            .filter(|word| !context.markers.is_missing_number(word))
-            .peekable();
-        if present.peek().is_none() {
-            let has_number = plain().any(|value| !context.markers.numbers().contains(value));
-            return if has_number {
-                Kind::Numbers
-            } else {
-                Kind::Empty
-            };
-        }
-        let step = self.words.iter().len().div_ceil(EXAMINED);
-        let (styled, text): (Vec<_>, Vec<_>) = present
-            .step_by(step)
-            .partition(|word| Spelling::of(word).is_some());
+        let plain = |rows: usize| self.numbers[..rows].iter().filter(|value| !value.is_nan());
+        let present = self.words.iter().filter(|(_, word)| !context.markers.is_missing_number(word));
+        let examined: Vec<_> = present.take(EXAMINED).collect();
+        let all_rows = self.numbers.len();
+        let rows_examined = match examined.get(EXAMINED - 1) {
+            Some(&(row, _)) => row,
+            None if !examined.is_empty() => all_rows,
+            None if plain(all_rows).all(|value| context.markers.numbers().contains(value)) => {
+                return Kind::Empty;
+            }
+            None => return Kind::Numbers,
+        };
+        let words = examined.into_iter().map(|(_, word)| word);
+        let (styled, text): (Vec<_>, Vec<_>) = words.partition(|word| Spelling::of(word).is_some());
 
         let distinct_text: HashSet<_> = text.iter().collect();
-        let distinct_plain: HashSet<_> = plain()
-            .take(EXAMINED)
-            .map(|value| value.to_bits())
-            .collect();
+        let distinct_plain: HashSet<_> =
+            plain(all_rows).take(EXAMINED).map(|value| value.to_bits()).collect();
         let distinct_numbers = distinct_plain.len() + styled.iter().collect::<HashSet<_>>().len();
         let most_text =
             |test: fn(&str) -> bool| 2 * text.iter().filter(|word| test(word)).count() > text.len();
 
         // The second test catches measurements that are mostly one remark, such as "below limit".
-        if plain().count() + step * styled.len() >= step * text.len()
+        if plain(rows_examined).count() + styled.len() >= text.len()
             || distinct_numbers > 2 * distinct_text.len()
         {
             Kind::Numbers
@@ -68,14 +63,9 @@ impl Column {
     /// Whether no text occurs twice, as with names and identifiers.
     pub fn is_all_distinct(&self, context: Context) -> Result<bool, Error> {
         let mut seen = HashSet::default();
-        for (_, word) in self
-            .words
-            .iter()
-            .filter(|(_, word)| !context.markers.is_missing(word))
-        {
+        for (_, word) in self.words.iter().filter(|(_, word)| !context.markers.is_missing(word)) {
             if seen.len() == EXAMINED {
-                seen.try_reserve(self.words.iter().len())
-                    .map_err(|_| Problem::OutOfMemory)?;
+                seen.try_reserve(self.words.iter().len()).map_err(|_| Problem::OutOfMemory)?;
             }
             if !seen.insert(word) {
                 return Ok(false);

@@ -28,15 +28,13 @@ pub struct Column {
     /// A value for each row: NaN where the cell is empty or among the `words`.
     pub numbers: Vec<f64>,
     pub words: Words,
+    /// If false, none of the `numbers` is NaN.
+    pub may_have_gaps: bool,
 }
 
 impl Column {
     pub fn named(name: String) -> Self {
-        Self {
-            name,
-            numbers: Vec::new(),
-            words: Words::default(),
-        }
+        Self { name, numbers: Vec::new(), words: Words::default(), may_have_gaps: false }
     }
 
     /// Makes room for an estimated number of rows.
@@ -50,7 +48,9 @@ impl Column {
             self.words.push(self.numbers.len() + row, word)?;
         }
         reserve(&mut self.numbers, numbers.len())?;
-        self.numbers.extend_from_slice(numbers);
+        // Checked now, while the numbers are in the cache.
+        self.may_have_gaps |= !all_finite(numbers);
+        self.numbers.extend(numbers.iter().copied());
         Ok(())
     }
 
@@ -92,9 +92,7 @@ pub struct Words {
 
 impl Words {
     pub fn push(&mut self, row: usize, word: &str) -> Result<(), Error> {
-        self.text
-            .try_reserve(word.len())
-            .map_err(|_| Problem::OutOfMemory)?;
+        self.text.try_reserve(word.len()).map_err(|_| Problem::OutOfMemory)?;
         reserve(&mut self.cells, 1)?;
         self.text.push_str(word);
         self.cells.push((row, self.text.len()));
@@ -107,14 +105,15 @@ impl Words {
     }
 
     /// Each cell's row and text, from the top.
-    pub fn iter(
-        &self,
-    ) -> impl DoubleEndedIterator<Item = (usize, &str)> + ExactSizeIterator + Clone {
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = (usize, &str)> + ExactSizeIterator + Clone {
         self.cells.iter().enumerate().map(|(index, &(row, end))| {
-            let start = index
-                .checked_sub(1)
-                .map_or(0, |previous| self.cells[previous].1);
+            let start = index.checked_sub(1).map_or(0, |previous| self.cells[previous].1);
             (row, &self.text[start..end])
         })
     }
+}
+
+/// Whether all of `values` are finite. Not stopping early lets the loop be vectorised.
+pub fn all_finite(values: &[f64]) -> bool {
+    values.iter().fold(true, |all, value| all & value.is_finite())
 }

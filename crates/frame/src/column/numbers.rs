@@ -13,50 +13,40 @@ impl Column {
     /// Any other cell is an error.
     pub fn settle_numbers(&mut self, context: Context) -> Result<(), Error> {
         let markers = context.markers;
-        let words = self
-            .words
-            .iter()
-            .filter(|(_, word)| !markers.is_missing_number(word));
+        let words = self.words.iter().filter(|(_, word)| !markers.is_missing_number(word));
         if words.clone().next().is_some() {
             let spellings = words.clone().filter_map(|(_, word)| Spelling::of(word));
             let mark = self.decimal_mark(spellings.clone(), context.notation);
             // Beside 15%, a bare 20 could be either 20% or 2000%.
-            let has_bare_number = self
-                .numbers
-                .iter()
-                .any(|value| value.abs() > 0.0 && !markers.numbers().contains(value))
-                || spellings.clone().any(|spelling| !spelling.is_percentage);
+            let has_bare_number =
+                self.numbers.iter().any(|value| value.abs() > 0.0 && !markers.numbers().contains(value))
+                    || spellings.clone().any(|spelling| !spelling.is_percentage);
 
             for (row, word) in words.clone() {
                 let value = match Spelling::of(word) {
-                    None if self.is_header_cell(row, word) => {
-                        Err(Problem::SecondHeader as fn(_) -> _)
-                    }
+                    None if self.is_header_cell(row, word) => Err(Problem::SecondHeader as fn(_) -> _),
                     None => Err(Problem::NotANumber as _),
                     Some(spelling) if spelling.is_percentage && has_bare_number => {
                         Err(Problem::MixedNotation as _)
                     }
                     Some(spelling) => value_of(spelling, mark),
                 };
-                self.numbers[row] = value
-                    .map_err(|problem| self.error_at(row, problem(abridged(word)), context))?;
+                self.numbers[row] =
+                    value.map_err(|problem| self.error_at(row, problem(abridged(word)), context))?;
             }
         }
         drop(words);
         self.words = Default::default();
         for marker in markers.numbers() {
-            self.numbers
-                .iter_mut()
-                .filter(|value| *value == marker)
-                .for_each(|value| *value = f64::NAN);
+            self.may_have_gaps = true;
+            self.numbers.iter_mut().filter(|value| *value == marker).for_each(|value| *value = f64::NAN);
         }
         Ok(())
     }
 
     /// Settles the numbers unless some cell is a word.
     pub fn settle_numbers_if_possible(&mut self, context: Context) -> Result<(), Error> {
-        let is_word =
-            |word| !context.markers.is_missing_number(word) && Spelling::of(word).is_none();
+        let is_word = |word| !context.markers.is_missing_number(word) && Spelling::of(word).is_none();
         if self.words.iter().any(|(_, word)| is_word(word)) {
             return Ok(());
         }

@@ -92,12 +92,10 @@ impl Expression {
         match self {
             Self::Number(_) => Vec::new(),
             Self::Column(name) => vec![name],
-            Self::Negated(inner) | Self::Bracketed(inner) | Self::Call(_, inner) => {
-                inner.columns_mut()
-            }
+            Self::Negated(inner) | Self::Bracketed(inner) | Self::Call(_, inner) => inner.columns_mut(),
             Self::Chain(first, rest) => {
-                let operands = std::iter::once(&mut **first)
-                    .chain(rest.iter_mut().map(|(_, operand)| operand));
+                let operands =
+                    std::iter::once(&mut **first).chain(rest.iter_mut().map(|(_, operand)| operand));
                 operands.flat_map(Self::columns_mut).collect()
             }
         }
@@ -145,8 +143,7 @@ impl fmt::Display for Expression {
             Self::Call(function, inner) => write!(f, "{}({inner})", function.name),
             Self::Chain(first, rest) => {
                 write!(f, "{first}")?;
-                rest.iter()
-                    .try_for_each(|(operator, operand)| write!(f, "{}{operand}", operator.symbol()))
+                rest.iter().try_for_each(|(operator, operand)| write!(f, "{}{operand}", operator.symbol()))
             }
         }
     }
@@ -157,9 +154,5 @@ fn shorter_spelling(number: f64) -> String {
     let (fixed, scientific) = (number.to_string(), format!("{number:e}"));
     let (digits, exponent) = scientific.split_once('e').unwrap_or((&scientific, "0"));
     let scientific = format!("{digits}e{:+03}", exponent.parse().unwrap_or(0));
-    if scientific.len() < fixed.len() {
-        scientific
-    } else {
-        fixed
-    }
+    if scientific.len() < fixed.len() { scientific } else { fixed }
 }

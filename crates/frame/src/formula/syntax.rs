@@ -50,25 +50,18 @@ type Parsed<T> = Result<T, Stop>;
 
 impl Formula {
     pub fn parse(text: &str) -> Result<Self, Error> {
-        parse_all(
-            text,
-            "expected + - : * or ^; put a name with spaces or symbols in `backticks`",
-            |input| {
-                let mut response = None;
-                if !symbol(input, '~') {
-                    response = Some(operand(input, 0)?);
-                    expect(
-                        input,
-                        '~',
-                        "expected ~, as in y ~ a + b; put a name with spaces or symbols in `backticks`, and arithmetic in I()",
-                    )?;
-                }
-                Ok(Self {
-                    response,
-                    predictors: sum(input, 0)?,
-                })
-            },
-        )
+        parse_all(text, "expected + - : * or ^; put a name with spaces or symbols in `backticks`", |input| {
+            let mut response = None;
+            if !symbol(input, '~') {
+                response = Some(operand(input, 0)?);
+                expect(
+                    input,
+                    '~',
+                    "expected ~, as in y ~ a + b; put a name with spaces or symbols in `backticks`, and arithmetic in I()",
+                )?;
+            }
+            Ok(Self { response, predictors: sum(input, 0)? })
+        })
     }
 }
 
@@ -91,13 +84,7 @@ fn parse_all<T>(
         parser(&mut rest)
     };
     let rest = rest.trim_start();
-    let finished = outcome.and_then(|parsed| {
-        if rest.is_empty() {
-            Ok(parsed)
-        } else {
-            stop(if_unfinished)
-        }
-    });
+    let finished = outcome.and_then(|parsed| if rest.is_empty() { Ok(parsed) } else { stop(if_unfinished) });
     finished.map_err(|Stop(cause)| Error::Formula {
         position: text[..text.len() - rest.len()].chars().count() + 1,
         rest: abridged(rest),
@@ -129,11 +116,7 @@ fn joined(
     while symbol(input, joiner) {
         parts.push(part(input)?);
     }
-    Ok(if parts.len() == 1 {
-        parts.remove(0)
-    } else {
-        join(parts)
-    })
+    Ok(if parts.len() == 1 { parts.remove(0) } else { join(parts) })
 }
 
 fn power(input: &mut &str, depth: usize) -> Parsed<Node> {
@@ -143,9 +126,7 @@ fn power(input: &mut &str, depth: usize) -> Parsed<Node> {
     }
     // R silently reads x^2 as x, which is never what was meant.
     if let Node::Variable(variable) = &base {
-        return stop(format!(
-            "^ crosses terms here; for a power write I({variable}^2)"
-        ));
+        return stop(format!("^ crosses terms here; for a power write I({variable}^2)"));
     }
     match token(input, winnow::ascii::dec_uint) {
         Some(order @ 1..) => Ok(Node::Power(Box::new(base), order)),
@@ -163,9 +144,8 @@ fn primary(input: &mut &str, depth: usize) -> Parsed<Node> {
         Some("0") => Node::Intercept(false),
         Some("1") => Node::Intercept(true),
         Some("factor" | "as.factor") if symbol(input, '(') => {
-            let column = |input: &mut &str, _| {
-                name(input).map_or_else(|| stop("expected a column's name"), Ok)
-            };
+            let column =
+                |input: &mut &str, _| name(input).map_or_else(|| stop("expected a column's name"), Ok);
             Node::Variable(Variable::Factor(closed(input, depth, column)?))
         }
         _ => {
@@ -194,25 +174,14 @@ fn operand(input: &mut &str, depth: usize) -> Parsed<Expression> {
             "{name}() is not available here; predictors may use factor, and any term {known}; put a name with brackets in `backticks`"
         ));
     };
-    Ok(Expression::Call(
-        function,
-        Box::new(closed(input, depth, arithmetic)?),
-    ))
+    Ok(Expression::Call(function, Box::new(closed(input, depth, arithmetic)?)))
 }
 
 fn arithmetic(input: &mut &str, depth: usize) -> Parsed<Expression> {
     let product = |input: &mut &str| {
-        chain(
-            input,
-            [('*', Operator::Multiply), ('/', Operator::Divide)],
-            |input| signed(input, depth),
-        )
+        chain(input, [('*', Operator::Multiply), ('/', Operator::Divide)], |input| signed(input, depth))
     };
-    chain(
-        input,
-        [('+', Operator::Add), ('-', Operator::Subtract)],
-        product,
-    )
+    chain(input, [('+', Operator::Add), ('-', Operator::Subtract)], product)
 }
 
 fn chain(
@@ -224,25 +193,16 @@ fn chain(
     while let Some(&(_, operator)) = operators.iter().find(|&&(sign, _)| symbol(input, sign)) {
         rest.push((operator, part(input)?));
     }
-    Ok(if rest.is_empty() {
-        first
-    } else {
-        Expression::Chain(Box::new(first), rest)
-    })
+    Ok(if rest.is_empty() { first } else { Expression::Chain(Box::new(first), rest) })
 }
 
 /// A power binds tighter than a sign, and from the right.
 fn signed(input: &mut &str, depth: usize) -> Parsed<Expression> {
     if symbol(input, '-') {
-        return Ok(Expression::Negated(Box::new(signed(
-            input,
-            deeper(depth)?,
-        )?)));
+        return Ok(Expression::Negated(Box::new(signed(input, deeper(depth)?)?)));
     }
-    let starts_with_digit = input
-        .trim_start()
-        .trim_start_matches('.')
-        .starts_with(|c: char| c.is_ascii_digit());
+    let starts_with_digit =
+        input.trim_start().trim_start_matches('.').starts_with(|c: char| c.is_ascii_digit());
     let base = if symbol(input, '(') {
         Expression::Bracketed(Box::new(closed(input, depth, arithmetic)?))
     } else if starts_with_digit {
@@ -257,18 +217,11 @@ fn signed(input: &mut &str, depth: usize) -> Parsed<Expression> {
         return Ok(base);
     }
     let exponent = signed(input, deeper(depth)?)?;
-    Ok(Expression::Chain(
-        Box::new(base),
-        vec![(Operator::Power, exponent)],
-    ))
+    Ok(Expression::Chain(Box::new(base), vec![(Operator::Power, exponent)]))
 }
 
 /// What stands after an opening bracket, and the closing one.
-fn closed<T>(
-    input: &mut &str,
-    depth: usize,
-    inside: impl Fn(&mut &str, usize) -> Parsed<T>,
-) -> Parsed<T> {
+fn closed<T>(input: &mut &str, depth: usize, inside: impl Fn(&mut &str, usize) -> Parsed<T>) -> Parsed<T> {
     let parsed = inside(input, deeper(depth)?)?;
     expect(input, ')', "expected a closing bracket")?;
     Ok(parsed)
@@ -276,24 +229,15 @@ fn closed<T>(
 
 fn deeper(depth: usize) -> Parsed<usize> {
     if depth == limits::NESTING {
-        return stop(format!(
-            "it is nested past the limit of {} levels; remove brackets",
-            limits::NESTING
-        ));
+        return stop(format!("it is nested past the limit of {} levels; remove brackets", limits::NESTING));
     }
     Ok(depth + 1)
 }
 
 fn name(input: &mut &str) -> Option<String> {
-    let character = alt((
-        preceded('\\', winnow::token::one_of(['`', '\\'])),
-        none_of('`'),
-    ));
+    let character = alt((preceded('\\', winnow::token::one_of(['`', '\\'])), none_of('`')));
     let backticked = delimited('`', repeat(1.., character), '`');
-    token(
-        input,
-        alt((backticked, word.verify(is_bare_name).map(str::to_owned))),
-    )
+    token(input, alt((backticked, word.verify(is_bare_name).map(str::to_owned))))
 }
 
 fn word<'a, E: ParserError<&'a str>>(input: &mut &'a str) -> Result<&'a str, E> {
@@ -301,17 +245,13 @@ fn word<'a, E: ParserError<&'a str>>(input: &mut &'a str) -> Result<&'a str, E> 
 }
 
 fn is_name_character(c: char) -> bool {
-    c.is_alphanumeric()
-        || matches!(c, '.' | '_')
-        || unicode_normalization::char::is_combining_mark(c)
+    c.is_alphanumeric() || matches!(c, '.' | '_') || unicode_normalization::char::is_combining_mark(c)
 }
 
 /// Whether `name` can be written without backticks.
 pub fn is_bare_name(name: &str) -> bool {
     name.chars().all(is_name_character)
-        && name
-            .trim_start_matches('.')
-            .starts_with(|c: char| !c.is_ascii_digit())
+        && name.trim_start_matches('.').starts_with(|c: char| !c.is_ascii_digit())
 }
 
 /// Runs `parser` after any white space, consuming nothing more if it fails.
@@ -325,11 +265,7 @@ fn symbol(input: &mut &str, wanted: char) -> bool {
 }
 
 fn expect(input: &mut &str, wanted: char, otherwise: &str) -> Parsed<()> {
-    if symbol(input, wanted) {
-        Ok(())
-    } else {
-        stop(otherwise)
-    }
+    if symbol(input, wanted) { Ok(()) } else { stop(otherwise) }
 }
 
 fn stop<T>(cause: impl Into<String>) -> Parsed<T> {

@@ -22,11 +22,7 @@ pub struct Expansion {
 
 impl Expansion {
     /// Expands `predictors`. A dot stands for every named column but the `response_columns`.
-    pub fn new(
-        predictors: &Node,
-        table: &Table,
-        response_columns: &[usize],
-    ) -> Result<Self, Error> {
+    pub fn new(predictors: &Node, table: &Table, response_columns: &[usize]) -> Result<Self, Error> {
         let mut expander = Expander {
             table,
             response_columns: response_columns.iter().copied().collect(),
@@ -42,10 +38,7 @@ impl Expansion {
         };
         let mut terms = expander.expand(predictors, true)?;
         terms.sort_by_key(Vec::len);
-        Ok(Self {
-            terms,
-            ..expander.found
-        })
+        Ok(Self { terms, ..expander.found })
     }
 }
 
@@ -128,9 +121,7 @@ impl Expander<'_> {
         let mut terms = Vec::new();
         for (position, column) in self.table.columns.iter().enumerate() {
             if !column.name.is_empty() && !self.response_columns.contains(&position) {
-                terms.push(vec![self.register(Variable::Value(Expression::Column(
-                    column.name.clone(),
-                )))]);
+                terms.push(vec![self.register(Variable::Value(Expression::Column(column.name.clone())))]);
             }
         }
         distinct(terms)
@@ -154,13 +145,8 @@ impl Expander<'_> {
     }
 
     fn products(&mut self, left: &[Term], right: &[Term]) -> Result<Vec<Term>, Error> {
-        let mentions = |terms: &[Term], times: usize| {
-            terms
-                .iter()
-                .map(Vec::len)
-                .sum::<usize>()
-                .saturating_mul(times)
-        };
+        let mentions =
+            |terms: &[Term], times: usize| terms.iter().map(Vec::len).sum::<usize>().saturating_mul(times);
         self.spend(mentions(left, right.len()).saturating_add(mentions(right, left.len())))?;
         let product = |a: &Term, b: &Term| {
             let mut term = [a.as_slice(), b].concat();
@@ -168,31 +154,20 @@ impl Expander<'_> {
             term.dedup();
             term
         };
-        Ok(distinct(
-            left.iter()
-                .flat_map(|a| right.iter().map(move |b| product(a, b)))
-                .collect(),
-        ))
+        Ok(distinct(left.iter().flat_map(|a| right.iter().map(move |b| product(a, b))).collect()))
     }
 
     fn register(&mut self, variable: Variable) -> usize {
-        *self
-            .positions
-            .entry(variable.to_string())
-            .or_insert_with(|| {
-                self.found.variables.push(variable);
-                self.found.is_named.push(false);
-                self.found.variables.len() - 1
-            })
+        *self.positions.entry(variable.to_string()).or_insert_with(|| {
+            self.found.variables.push(variable);
+            self.found.is_named.push(false);
+            self.found.variables.len() - 1
+        })
     }
 
     fn spend(&mut self, mentions: usize) -> Result<(), Problem> {
         self.mentions = self.mentions.saturating_add(mentions);
-        if self.mentions > limits::EXPANSION {
-            Err(Problem::ModelTooLarge)
-        } else {
-            Ok(())
-        }
+        if self.mentions > limits::EXPANSION { Err(Problem::ModelTooLarge) } else { Ok(()) }
     }
 }
 

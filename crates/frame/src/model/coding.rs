@@ -5,11 +5,7 @@ use crate::{Problem, formula::Term, limits};
 
 /// The matrix's columns as products of parts. `levels` has, for each variable, its number of
 /// categories if it has any.
-pub fn columns(
-    terms: &[Term],
-    levels: &[Option<usize>],
-    intercept: bool,
-) -> Result<Vec<Vec<Part>>, Problem> {
+pub fn columns(terms: &[Term], levels: &[Option<usize>], intercept: bool) -> Result<Vec<Vec<Part>>, Problem> {
     let mut columns = Vec::new();
     let mut parts = 0;
     let mut earlier_terms_with: Vec<Vec<&Term>> = vec![Vec::new(); levels.len()];
@@ -27,23 +23,20 @@ pub fn columns(
                 }
             };
             let width = products.len() * choices.len();
-            if columns.len() + width > limits::COLUMNS
-                || parts + width * term.len() > limits::EXPANSION
-            {
+            if columns.len() + width > limits::COLUMNS || parts + width * term.len() > limits::EXPANSION {
                 return Err(Problem::ModelTooLarge);
             }
             // The first variable's levels vary fastest.
             let extended = |level| {
-                products.iter().map(move |product: &Vec<Part>| {
-                    [product, &[Part { variable, level }][..]].concat()
-                })
+                products
+                    .iter()
+                    .map(move |product: &Vec<Part>| [product, &[Part { variable, level }][..]].concat())
             };
             products = choices.into_iter().flat_map(extended).collect();
         }
         parts += products.len() * term.len();
         columns.append(&mut products);
-        term.iter()
-            .for_each(|&variable| earlier_terms_with[variable].push(term));
+        term.iter().for_each(|&variable| earlier_terms_with[variable].push(term));
     }
     Ok(columns)
 }
@@ -51,12 +44,8 @@ pub fn columns(
 /// Whether an earlier term covers `term` without `variable`, which makes one level redundant.
 fn has_margin(term: &Term, variable: usize, earlier_terms_with: &[Vec<&Term>]) -> bool {
     let margin = || term.iter().filter(|&&other| other != variable);
-    let candidates = margin()
-        .map(|&other| &earlier_terms_with[other])
-        .min_by_key(|terms| terms.len());
+    let candidates = margin().map(|&other| &earlier_terms_with[other]).min_by_key(|terms| terms.len());
     candidates.is_none_or(|terms| {
-        terms
-            .iter()
-            .any(|earlier| margin().all(|other| earlier.binary_search(other).is_ok()))
+        terms.iter().any(|earlier| margin().all(|other| earlier.binary_search(other).is_ok()))
     })
 }

@@ -3,7 +3,10 @@
 use faer::{ColRef, Mat};
 
 use super::recipe::Part;
-use crate::{Error, Problem, limits, resources::filled};
+use crate::{
+    Error, Problem, limits,
+    resources::{discard, filled},
+};
 
 /// The matrix whose `columns` are products of the variables' `values`, each of length `rows`.
 ///
@@ -15,45 +18,26 @@ pub fn build(
     rows: usize,
     mut on_overflow: impl FnMut(usize, usize) -> Result<(), Error>,
 ) -> Result<Mat<f64>, Error> {
-    if columns
-        .len()
-        .saturating_sub(values.len())
-        .saturating_mul(rows)
-        > limits::ADDED_CELLS
-    {
+    if columns.len().saturating_sub(values.len()).saturating_mul(rows) > limits::ADDED_CELLS {
         return Err(Problem::ModelTooLarge.into());
     }
     let mut uses_left = vec![0_usize; values.len()];
-    columns
-        .iter()
-        .flatten()
-        .for_each(|part| uses_left[part.variable] += 1);
+    columns.iter().flatten().for_each(|part| uses_left[part.variable] += 1);
 
     // Memory reserved but not yet written costs nothing, so the matrix grows as the values shrink.
     let mut x = Mat::new();
-    x.try_reserve(rows, columns.len())
-        .map_err(|_| Problem::OutOfMemory)?;
+    x.try_reserve(rows, columns.len()).map_err(|_| Problem::OutOfMemory)?;
     x.resize_with(rows, 0, |_, _| 0.0);
     let mut product = Vec::new();
     for (position, parts) in columns.iter().enumerate() {
-        if let [
-            Part {
-                variable,
-                level: None,
-            },
-        ] = parts[..]
-        {
+        if let [Part { variable, level: None }] = parts[..] {
             x.push_col(ColRef::from_slice(&values[variable]));
         } else {
             if product.is_empty() {
                 product = filled(1.0, rows)?;
             }
             multiply(parts, &values, &mut product);
-            for (row, value) in product
-                .iter_mut()
-                .enumerate()
-                .filter(|(_, value)| !value.is_finite())
-            {
+            for (row, value) in product.iter_mut().enumerate().filter(|(_, value)| !value.is_finite()) {
                 *value = f64::NAN;
                 on_overflow(row, position)?;
             }
@@ -62,7 +46,7 @@ pub fn build(
         for part in parts {
             uses_left[part.variable] -= 1;
             if uses_left[part.variable] == 0 {
-                values[part.variable] = Vec::new();
+                discard(std::mem::take(&mut values[part.variable]));
             }
         }
     }
@@ -82,9 +66,6 @@ fn multiply(parts: &[Part], values: &[Vec<f64>], product: &mut [f64]) {
 
 /// Clears `is_complete` in the rows where `values` is not finite, and counts them.
 pub fn mark_gaps(values: &[f64], is_complete: &mut [bool]) -> usize {
-    let gaps = values
-        .iter()
-        .zip(is_complete)
-        .filter(|(value, _)| !value.is_finite());
+    let gaps = values.iter().zip(is_complete).filter(|(value, _)| !value.is_finite());
     gaps.map(|(_, is_complete)| *is_complete = false).count()
 }

@@ -2,6 +2,7 @@
 
 mod coding;
 mod design;
+mod draft;
 mod matrix;
 mod reading;
 mod recipe;

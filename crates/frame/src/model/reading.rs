@@ -1,6 +1,5 @@
 //! Judging each column of the training data by what the formula does with it.
 
-use super::sources::all_finite;
 use crate::{
     Error, Omission, Problem,
     column::{Categories, Column, Context, Kind},
@@ -27,8 +26,6 @@ pub struct Reading {
     pub omission: Option<Omission>,
     /// Whether its cells have been settled as numbers.
     pub is_numeric: bool,
-    /// Whether those numbers have missing values.
-    pub has_gaps: bool,
     pub categories: Option<Categories>,
 }
 
@@ -42,8 +39,9 @@ impl Reading {
             Kind::Dates | Kind::Text if usage.as_numbers => {
                 let mut words = column.words.iter().map(|(_, word)| word);
                 let example = words.find(|word| !context.markers.is_missing_number(word));
-                return Err(Problem::NotNumeric(abridged(example.unwrap_or_default()))
-                    .in_column(&column.name));
+                return Err(
+                    Problem::NotNumeric(abridged(example.unwrap_or_default())).in_column(&column.name)
+                );
             }
             Kind::Dates if usage.by_name => return Err(Problem::Dates.in_column(&column.name)),
             _ if usage.by_name || !usage.by_dot => None,
@@ -61,17 +59,10 @@ impl Reading {
             column.settle_numbers_if_possible(context)?;
         }
         let has_categories = usage.as_factor || is_bare && !is_numeric;
-        let categories = has_categories
-            .then(|| column.categories(context))
-            .transpose()?;
+        let categories = has_categories.then(|| column.categories(context)).transpose()?;
         if !is_numeric {
             column.release();
         }
-        Ok(Self {
-            omission,
-            is_numeric,
-            has_gaps: !all_finite(&column.numbers),
-            categories,
-        })
+        Ok(Self { omission, is_numeric, categories })
     }
 }

@@ -3,9 +3,10 @@
 use faer::Mat;
 use serde::{Deserialize, Serialize};
 
-use super::{matrix, sources::all_finite};
+use super::matrix;
 use crate::{
     Error, Note, Table,
+    column::all_finite,
     formula::{Expression, Variable, parse_expression},
     resources::{filled, map_each},
 };
@@ -75,19 +76,16 @@ impl Recipe {
     /// have is an error, and so is a recipe that contradicts itself.
     pub fn apply(&self, mut table: Table) -> Result<NewRows, Error> {
         self.validate()?;
-        self.new_rows(&mut table)
-            .map_err(|error| error.in_file(&table.file))
+        self.new_rows(&mut table).map_err(|error| error.in_file(&table.file))
     }
 
     fn new_rows(&self, table: &mut Table) -> Result<NewRows, Error> {
         table.markers.add(&self.missing, None);
         let values = self.values(table)?;
         let mut is_complete = filled(true, table.rows)?;
-        let gappy = map_each(
-            values.iter().collect(),
-            table.rows * values.len(),
-            |values: &Vec<f64>| (!all_finite(values)).then_some(values),
-        );
+        let gappy = map_each(values.iter().collect(), table.rows * values.len(), |values: &Vec<f64>| {
+            (!all_finite(values)).then_some(values)
+        });
         for values in gappy.into_iter().flatten() {
             matrix::mark_gaps(values, &mut is_complete);
         }
@@ -102,10 +100,8 @@ impl Recipe {
             for column in 0..x.ncols() {
                 incomplete().for_each(|row| x[(row, column)] = f64::NAN);
             }
-            notes.push(Note::RowsIncomplete {
-                rows: incomplete().count(),
-                first_line: table.lines.of(first),
-            });
+            notes
+                .push(Note::RowsIncomplete { rows: incomplete().count(), first_line: table.lines.of(first) });
         }
         Ok(NewRows { x, notes })
     }
@@ -119,9 +115,7 @@ impl Recipe {
             for column in variable.resolve(table)? {
                 let demand = demands[column].get_or_insert_default();
                 match ingredient {
-                    Ingredient::Category { levels, .. } => {
-                        demand.categories.push((position, levels))
-                    }
+                    Ingredient::Category { levels, .. } => demand.categories.push((position, levels)),
                     _ => demand.numbers = true,
                 }
             }
@@ -154,11 +148,7 @@ impl Recipe {
         self.columns.iter().flatten().try_for_each(|part| {
             match (self.variables.get(part.variable), part.level) {
                 (Some(Ingredient::Number { .. } | Ingredient::Expression { .. }), None) => Ok(()),
-                (Some(Ingredient::Category { levels, .. }), Some(level))
-                    if level < levels.len() =>
-                {
-                    Ok(())
-                }
+                (Some(Ingredient::Category { levels, .. }), Some(level)) if level < levels.len() => Ok(()),
                 (Some(_), _) => Err(Error::DamagedRecipe("a level does not match its variable")),
                 (None, _) => Err(Error::DamagedRecipe("a column refers to no variable")),
             }
@@ -172,8 +162,7 @@ impl Ingredient {
             Self::Number { column } => Variable::Value(Expression::Column(column.clone())),
             Self::Category { column, .. } => Variable::Factor(column.clone()),
             Self::Expression { text } => Variable::Value(
-                parse_expression(text)
-                    .map_err(|_| Error::DamagedRecipe("an expression is malformed"))?,
+                parse_expression(text).map_err(|_| Error::DamagedRecipe("an expression is malformed"))?,
             ),
         })
     }

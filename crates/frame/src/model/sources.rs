@@ -18,25 +18,18 @@ impl Table {
     ) -> Result<Vec<Option<T>>, Error> {
         let cells = self.rows * self.columns.len();
         let (columns, context) = self.parts();
-        Error::earliest(map_each(
-            columns.iter_mut().zip(uses).collect(),
-            cells,
-            |(column, usage)| {
-                if usage.is_none() {
-                    column.release();
-                }
-                usage.map(|usage| work(column, usage, context)).transpose()
-            },
-        ))
+        Error::earliest(map_each(columns.iter_mut().zip(uses).collect(), cells, |(column, usage)| {
+            if usage.is_none() {
+                column.release();
+            }
+            usage.map(|usage| work(column, usage, context)).transpose()
+        }))
     }
 
     /// The values of `expressions`, whose columns must have been settled as numbers.
     ///
     /// This empties the table: a bare column's values are moved, not copied.
-    pub(super) fn evaluate(
-        &mut self,
-        expressions: &[Option<&Expression>],
-    ) -> Result<Vec<Vec<f64>>, Error> {
+    pub(super) fn evaluate(&mut self, expressions: &[Option<&Expression>]) -> Result<Vec<Vec<f64>>, Error> {
         let mut values = vec![Vec::new(); expressions.len()];
         let mut bare = Vec::new();
         let mut takers = vec![0_usize; self.columns.len()];
@@ -49,8 +42,7 @@ impl Table {
                     bare.push((slot, position));
                 }
                 Some(expression) => {
-                    let column =
-                        |name: &str| Ok(self.columns[self.position(name)?].numbers.as_slice());
+                    let column = |name: &str| Ok(self.columns[self.position(name)?].numbers.as_slice());
                     values[slot] = expression.evaluate(self.rows, &column)?;
                 }
             }
@@ -58,20 +50,9 @@ impl Table {
         for (slot, position) in bare {
             let numbers = &mut self.columns[position].numbers;
             takers[position] -= 1;
-            values[slot] = if takers[position] == 0 {
-                std::mem::take(numbers)
-            } else {
-                copied(numbers)?
-            };
+            values[slot] = if takers[position] == 0 { std::mem::take(numbers) } else { copied(numbers)? };
         }
         self.columns.iter_mut().for_each(Column::release);
         Ok(values)
     }
-}
-
-/// Whether all of `values` are finite. Not stopping early lets the loop be vectorised.
-pub fn all_finite(values: &[f64]) -> bool {
-    values
-        .iter()
-        .fold(true, |all, value| all & value.is_finite())
 }

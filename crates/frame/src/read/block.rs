@@ -1,12 +1,11 @@
 //! Parsing a run of whole rows into cells, independently of the rest of the file.
 
 use super::{
-    fields::{Fields, Separator, Then, count_line_ends},
+    fields::{Fields, Then, count_line_ends},
     layout::Layout,
 };
 use crate::{
-    DecimalMark, Error, Problem, cell::plain_number, column::Words, resources::reserve,
-    table::Lines,
+    DecimalMark, Error, Problem, cell::plain_number, column::Words, resources::reserve, table::Lines,
 };
 
 /// The cells of some rows. Its buffers serve one run of rows after another.
@@ -61,21 +60,21 @@ impl Block {
     /// Returns whether the row has any value.
     fn parse_row(&mut self, fields: &mut Fields, layout: &Layout) -> Result<bool, Error> {
         let (line, expected, mark) = (fields.line, layout.names.len(), layout.notation.mark());
-        // A comma cannot both end a field and be the decimal mark, except within quotes.
-        let bare_mark = mark.filter(|mark| layout.separator != Separator::Byte(mark.byte()));
         let (mut found, mut blanks, mut then) = (0, 0, Then::Field);
         while found < expected && then == Then::Field {
-            let value;
-            (value, then) = match fields.number(bare_mark) {
-                Some(number) => number,
-                None => {
-                    let (text, then) = fields.text()?;
-                    blanks += usize::from(text.is_empty());
-                    (self.number_or_word(&text, found, mark)?, then)
-                }
-            };
-            self.numbers[found * self.stride + self.rows] = value;
-            found += 1;
+            let row = self.rows;
+            let columns =
+                self.numbers[found * self.stride..expected * self.stride].chunks_exact_mut(self.stride);
+            let count;
+            (count, then) = fields.numbers(mark, columns.map(|column| &mut column[row]));
+            found += count;
+            if found < expected && then == Then::Field {
+                let text;
+                (text, then) = fields.text()?;
+                blanks += usize::from(text.is_empty());
+                self.numbers[found * self.stride + row] = self.number_or_word(&text, found, mark)?;
+                found += 1;
+            }
         }
         let has_value = blanks < found;
 
@@ -94,14 +93,9 @@ impl Block {
     }
 
     /// The value of a cell that is a plain number once unquoted. Other text is kept, for a NaN.
-    fn number_or_word(
-        &mut self,
-        text: &str,
-        column: usize,
-        mark: Option<DecimalMark>,
-    ) -> Result<f64, Error> {
+    fn number_or_word(&mut self, text: &str, column: usize, mark: Option<DecimalMark>) -> Result<f64, Error> {
         match plain_number(text.as_bytes(), mark) {
-            Some((value, len)) if len == text.len() => return Ok(value),
+            Some(value) => return Ok(value),
             _ if text.is_empty() => {}
             _ => {
                 if self.words.len() <= column {

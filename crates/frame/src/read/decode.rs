@@ -23,18 +23,14 @@ pub struct TextStream<'a> {
 
 impl<'a> TextStream<'a> {
     pub fn new(source: &'a mut dyn Read, progress: &'a dyn Fn(u64)) -> Self {
-        Self {
-            source,
-            progress,
-            bytes_read: 0,
-            decoder: None,
-            encoded: Vec::new(),
-            is_finished: false,
-        }
+        Self { source, progress, bytes_read: 0, decoder: None, encoded: Vec::new(), is_finished: false }
     }
 
     /// Appends about `bytes` more of the stream to `text`.
     pub fn extend(&mut self, text: &mut Vec<u8>, bytes: usize) -> Result<(), Error> {
+        if self.is_finished {
+            return Ok(());
+        }
         let start = text.len();
         self.read(text, bytes)?;
         if self.decoder.is_none() && !text[start..].is_ascii() {
@@ -71,9 +67,7 @@ impl<'a> TextStream<'a> {
 }
 
 fn encoding_of(bytes: &[u8]) -> &'static Encoding {
-    let end = bytes
-        .len()
-        .min(Encoding::ascii_valid_up_to(bytes) + EVIDENCE_BYTES);
+    let end = bytes.len().min(Encoding::ascii_valid_up_to(bytes) + EVIDENCE_BYTES);
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(&bytes[..end], end < EVIDENCE_BYTES);
     detector.guess(None, Utf8Detection::Allow)

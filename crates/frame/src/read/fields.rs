@@ -1,7 +1,7 @@
 //! Splitting text into rows and fields.
 //!
 //! The quoting is RFC 4180's. Beyond it, fields may be padded outside their quotes or aligned with
-//! spaces, and a number is read where it stands, without first finding where its field ends.
+//! spaces, and a run of numbers is read without being copied or checked as text.
 
 use std::borrow::Cow;
 
@@ -13,7 +13,13 @@ use winnow::{
     token::take_until,
 };
 
-use crate::{DecimalMark, Error, Problem, cell::plain_number};
+use crate::{
+    DecimalMark, Error, Problem,
+    cell::{LOOKAHEAD, decimal, plain_number},
+};
+
+/// Bytes searched at once for the ends of fields.
+const WINDOW: usize = 64;
 
 /// What stands between fields.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -87,25 +93,46 @@ pub enum Then {
 
 impl<'a> Fields<'a> {
     pub fn new(text: &'a [u8], separator: Separator, line: usize) -> Self {
-        Self {
-            rest: text,
-            line,
-            separator,
-        }
+        Self { rest: text, line, separator }
     }
 
-    /// Reads the next field if it is a plain number, and otherwise stays put.
-    #[inline(always)]
-    pub fn number(&mut self, mark: Option<DecimalMark>) -> Option<(f64, Then)> {
-        let (value, len) = plain_number(self.rest, mark)?;
-        let after = &self.rest[len..];
-        if let [byte, rest @ ..] = after
-            && self.separator == Separator::Byte(*byte)
-        {
-            self.rest = rest;
-            return Some((value, Then::Field));
+    /// Reads plain numbers into `slots` for as long as it can, and returns how many. Whatever
+    /// stops it within the row is left for [`Self::text`].
+    ///
+    /// The ends of several fields are found at once, so that the processor can overlap their parsing.
+    pub fn numbers<'s>(
+        &mut self,
+        mark: Option<DecimalMark>,
+        mut slots: impl Iterator<Item = &'s mut f64>,
+    ) -> (usize, Then) {
+        let Separator::Byte(separator) = self.separator else {
+            return (0, Then::Field);
+        };
+        let (mut rest, mut count) = (self.rest, 0);
+        'windows: while let Some(window) = rest.first_chunk::<{ WINDOW + LOOKAHEAD }>() {
+            let (mut ends, mut start) = (field_ends(window, separator), 0);
+            if ends == 0 {
+                break;
+            }
+            while ends != 0 {
+                let end = ends.trailing_zeros() as usize;
+                let value = window[start..].first_chunk().and_then(|text| decimal(text, end - start, mark));
+                let value = value.or_else(|| plain_number(&window[start..end], mark));
+                let (Some(value), Some(slot)) = (value, slots.next()) else {
+                    rest = &rest[start..];
+                    break 'windows;
+                };
+                *slot = value;
+                count += 1;
+                if window[end] != separator {
+                    return (count, self.leave_field(&rest[end..]).unwrap_or(Then::RowEnd));
+                }
+                (ends, start) = (ends & (ends - 1), end + 1);
+            }
+            rest = &rest[start..];
         }
-        Some((value, self.leave_field(after)?))
+        self.rest = rest;
+        (count, Then::Field)
     }
 
     /// Reads the next field, without its quotes and padding.
@@ -124,14 +151,7 @@ impl<'a> Fields<'a> {
                 }
                 let text = cell_text(inside);
                 let is_escaped = inside.contains(&b'"');
-                return Ok((
-                    if is_escaped {
-                        text.replace("\"\"", "\"").into()
-                    } else {
-                        text
-                    },
-                    then,
-                ));
+                return Ok((if is_escaped { text.replace("\"\"", "\"").into() } else { text }, then));
             }
             // Two stray marks on different lines would silently swallow the rows between them.
             if spans_lines {
@@ -141,10 +161,7 @@ impl<'a> Fields<'a> {
         let ends_field = |&byte: &u8| self.separator.is(byte) || is_line_end(byte);
         let len = field[quoted_len..].iter().position(ends_field);
         let (text, after) = field.split_at(len.map_or(field.len(), |len| quoted_len + len));
-        Ok((
-            cell_text(text),
-            self.leave_field(after).unwrap_or(Then::RowEnd),
-        ))
+        Ok((cell_text(text), self.leave_field(after).unwrap_or(Then::RowEnd)))
     }
 
     /// Moves to the start of the next field or row, if `after` begins with the end of a field.
@@ -170,22 +187,29 @@ impl<'a> Fields<'a> {
     }
 }
 
+/// A bit for each of the first [`WINDOW`] bytes that is a separator or a line end.
+#[inline(always)]
+fn field_ends(text: &[u8; WINDOW + LOOKAHEAD], separator: u8) -> u64 {
+    // The comparisons compile to vector instructions; each product then gathers eight flags.
+    let flags: [u8; WINDOW] =
+        std::array::from_fn(|at| u8::from((text[at] == separator) | is_line_end(text[at])));
+    let gathered = |eight: &[u8; 8]| u64::from_le_bytes(*eight).wrapping_mul(0x0102_0408_1020_4080) >> 56;
+    flags.as_chunks().0.iter().rev().fold(0, |ends, eight| ends << 8 | gathered(eight))
+}
+
 /// What stands between the quotation mark that starts `text` and the one that closes it.
 fn quoted(mut text: &[u8]) -> Option<&[u8]> {
     let start = text;
     // A doubled mark reads as one quoted stretch ending and the next beginning.
     let stretch = delimited(b'"', take_until::<_, _, EmptyError>(0.., b'"'), b'"');
-    repeat::<_, _, (), _, _>(1.., stretch)
-        .parse_next(&mut text)
-        .ok()?;
+    repeat::<_, _, (), _, _>(1.., stretch).parse_next(&mut text).ok()?;
     let end = start.len() - text.len();
     (text.first() != Some(&b'"')).then(|| &start[1..end - 1])
 }
 
 /// A cell without padding. Bare separators, left by saving a file under two locales, are nothing.
 fn cell_text(bytes: &[u8]) -> Cow<'_, str> {
-    let is_padding =
-        |c: char| c.is_whitespace() || matches!(c, '\0' | '\u{1a}' | '\u{200b}' | '\u{feff}');
+    let is_padding = |c: char| c.is_whitespace() || matches!(c, '\0' | '\u{1a}' | '\u{200b}' | '\u{feff}');
     match str::from_utf8(bytes).map(|text| text.trim_matches(is_padding)) {
         Ok(text) if text.bytes().all(|byte| matches!(byte, b',' | b';')) => "".into(),
         Ok(text) => text.into(),
@@ -194,8 +218,7 @@ fn cell_text(bytes: &[u8]) -> Cow<'_, str> {
 }
 
 pub fn count_line_ends(text: &[u8]) -> usize {
-    let lone_returns =
-        memchr::memchr_iter(b'\r', text).filter(|at| text.get(at + 1) != Some(&b'\n'));
+    let lone_returns = memchr::memchr_iter(b'\r', text).filter(|at| text.get(at + 1) != Some(&b'\n'));
     memchr::memchr_iter(b'\n', text).count() + lone_returns.count()
 }
 
@@ -204,5 +227,5 @@ fn is_space(byte: u8) -> bool {
 }
 
 fn is_line_end(byte: u8) -> bool {
-    matches!(byte, b'\n' | b'\r')
+    (byte == b'\n') | (byte == b'\r')
 }

@@ -56,16 +56,10 @@ impl Layout {
             Some(byte) if byte == b'\t' || byte.is_ascii_punctuation() => &[Separator::Byte(byte)],
             Some(_) => return Err(Problem::Separator.into()),
         };
-        let samples = candidates
-            .iter()
-            .map(|&separator| Sample::new(head, separator, &markers));
+        let samples = candidates.iter().map(|&separator| Sample::new(head, separator, &markers));
         let best = samples.max_by_key(|sample| (fit(sample), sample.numeric.len()));
         match best {
-            Some(Sample {
-                failure: Some(error),
-                rows,
-                ..
-            }) if rows.len() < 2 => Err(error),
+            Some(Sample { failure: Some(error), rows, .. }) if rows.len() < 2 => Err(error),
             Some(sample) if !sample.rows.is_empty() => Self::of(&sample, options),
             _ => Err(Problem::Empty.into()),
         }
@@ -81,17 +75,11 @@ impl Layout {
             Header::Words(_) => {}
         }
         if header.row() > 0 {
-            notes.push(Note::TitleSkipped {
-                header_line: row.line,
-            });
+            notes.push(Note::TitleSkipped { header_line: row.line });
         }
         let row_names = usize::from(sample.has_row_names(header.row()));
         let mut names = vec![String::new(); row_names];
-        names.extend(
-            row.cells[..row.filled_len()]
-                .iter()
-                .map(|cell| column_name(&cell.text)),
-        );
+        names.extend(row.cells[..row.filled_len()].iter().map(|cell| column_name(&cell.text)));
         Ok(Self {
             separator: sample.separator,
             notation: notation(sample, header.row(), options),
@@ -108,18 +96,10 @@ fn fit(sample: &Sample) -> Fit {
     let has_numbers = !sample.numeric.is_empty();
     if sample.rows.is_empty() {
         // Failing on the first row is a finding to report, such as too many columns.
-        return if sample.failure.is_some() {
-            Fit::Ragged
-        } else {
-            Fit::Nothing
-        };
+        return if sample.failure.is_some() { Fit::Ragged } else { Fit::Nothing };
     }
     if sample.separator == Separator::None {
-        return if has_numbers {
-            Fit::OneColumnOfNumbers
-        } else {
-            Fit::OneColumnOfText
-        };
+        return if has_numbers { Fit::OneColumnOfNumbers } else { Fit::OneColumnOfText };
     }
     // Spaces occur in any text, so they must set off some numbers to count.
     if sample.separator == Separator::Spaces && !has_numbers {
@@ -142,13 +122,8 @@ fn fit(sample: &Sample) -> Fit {
 fn notation(sample: &Sample, header: usize, options: &ReadOptions) -> Notation {
     let mut votes = Votes::default();
     for row in &sample.rows[header + 1..] {
-        let cells = sample
-            .numeric
-            .iter()
-            .filter_map(|&column| row.cells.get(column));
-        cells
-            .filter_map(|cell| cell.number)
-            .for_each(|number| votes.add(number));
+        let cells = sample.numeric.iter().filter_map(|&column| row.cells.get(column));
+        cells.filter_map(|cell| cell.number).for_each(|number| votes.add(number));
     }
     match (options.decimal, votes.winner()) {
         (Some(mark), _) => Notation::Stated(mark),

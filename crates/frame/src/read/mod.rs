@@ -18,14 +18,9 @@ impl Table {
     /// Reads the text file, workbook or pipe at `path`. Its contents decide which, not its name.
     ///
     /// `progress` is called now and then with the number of bytes read so far.
-    pub fn open(
-        path: &Path,
-        options: &ReadOptions,
-        progress: &(dyn Fn(u64) + Sync),
-    ) -> Result<Self, Error> {
+    pub fn open(path: &Path, options: &ReadOptions, progress: &(dyn Fn(u64) + Sync)) -> Result<Self, Error> {
         let name = path.display().to_string();
-        let mut file =
-            File::open(path).map_err(|error| Error::from(Problem::Io(error)).in_file(&name))?;
+        let mut file = File::open(path).map_err(|error| Error::from(Problem::Io(error)).in_file(&name))?;
         let size = file.metadata().ok().map(|metadata| metadata.len());
         named(read(&mut file, size, options, progress), &name)
     }
@@ -54,22 +49,12 @@ fn read(
     progress: &dyn Fn(u64),
 ) -> Result<Table, Error> {
     let mut magic = Vec::new();
-    source
-        .take(4)
-        .read_to_end(&mut magic)
-        .map_err(Problem::from)?;
+    source.take(4).read_to_end(&mut magic).map_err(Problem::from)?;
     let mut source = magic.as_slice().chain(source);
     let mut table = if workbook::is_workbook(&magic) {
         let (sheet, note) = workbook::sheet_as_text(source, options, progress)?;
-        let options = ReadOptions {
-            separator: Some(b'\t'),
-            ..options.clone()
-        };
-        let mut table = text::read(
-            TextStream::new(&mut sheet.as_slice(), &|_| {}),
-            None,
-            &options,
-        )?;
+        let options = ReadOptions { separator: Some(b'\t'), ..options.clone() };
+        let mut table = text::read(TextStream::new(&mut sheet.as_slice(), &|_| {}), None, &options)?;
         table.notes.splice(..0, note);
         table
     } else if options.sheet.is_some() {

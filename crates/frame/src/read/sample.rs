@@ -46,9 +46,8 @@ impl Row<'_> {
     /// Whether the row could name columns by wavelength, year or position.
     fn is_numbered_header(&self) -> bool {
         let values = self.cells.iter().filter_map(|cell| cell.number);
-        let values: Vec<_> = values
-            .filter_map(|number| number.value_preferring(DecimalMark::Point))
-            .collect();
+        let values: Vec<_> =
+            values.filter_map(|number| number.value_preferring(DecimalMark::Point)).collect();
         let is_monotone = values.is_sorted_by(|a, b| a < b) || values.is_sorted_by(|a, b| a > b);
         let fewest = match &self.cells[0] {
             first if first.text.is_empty() => 2,
@@ -106,21 +105,13 @@ impl<'a> Sample<'a> {
         let count = |column: usize, test: fn(&Cell) -> bool| {
             body.iter().filter(|row| test(&row.cells[column])).count()
         };
-        let is_filled =
-            |&column: &usize| 2 * count(column, |cell| !cell.text.is_empty()) >= body.len();
+        let is_filled = |&column: &usize| 2 * count(column, |cell| !cell.text.is_empty()) >= body.len();
         let is_numeric = |&column: &usize| {
             count(column, |cell| cell.number.is_some()) >= count(column, |cell| cell.is_word).max(1)
         };
         let filled = (0..width).filter(is_filled).collect();
         let numeric = (0..width).filter(is_numeric).collect();
-        Self {
-            separator,
-            rows,
-            failure,
-            width,
-            filled,
-            numeric,
-        }
+        Self { separator, rows, failure, width, filled, numeric }
     }
 
     /// The header is the fullest row above the data. The sample must have rows.
@@ -139,16 +130,14 @@ impl<'a> Sample<'a> {
         // The first column often has no name.
         let named = self.filled.strip_prefix(&[0]).unwrap_or(&self.filled);
         let most = above.iter().map(|row| filled_in(row, named)).max();
-        let mut fullest =
-            (0..above.len()).filter(|&row| Some(filled_in(&above[row], named)) == most);
+        let mut fullest = (0..above.len()).filter(|&row| Some(filled_in(&above[row], named)) == most);
         let mut header = fullest.next();
 
         // In a narrow table, details such as "Exported:,today" fill a row as well as the header does.
         for next in fullest.filter(|&row| words_in(&above[row]) == self.numeric.len().max(1)) {
             let previous = &above[next - 1];
             let key = &previous.cells[0].text;
-            if previous.next_line < above[next].line || key.ends_with(':') || key.starts_with("# ")
-            {
+            if previous.next_line < above[next].line || key.ends_with(':') || key.starts_with("# ") {
                 header = Some(next);
             }
         }
@@ -157,9 +146,7 @@ impl<'a> Sample<'a> {
             (Some(row), _) if names_most => Header::Words(row),
             (_, Some(row)) if self.rows[row].is_numbered_header() => Header::Numbers(row),
             // One row of words directly above the data is a header with too few names.
-            (Some(row), Some(data)) if data == row + 1 && above[row].filled_len() > 1 => {
-                Header::Words(row)
-            }
+            (Some(row), Some(data)) if data == row + 1 && above[row].filled_len() > 1 => Header::Words(row),
             (_, Some(row)) => Header::Absent(row),
             (row, None) => Header::Words(row.unwrap_or(0)),
         }
@@ -180,8 +167,7 @@ impl<'a> Sample<'a> {
         let distinct: HashSet<_> = labels.iter().map(|cell| &cell.text).collect();
         let are_names = counts.is_some() || labels.iter().all(|cell| cell.is_word);
         // With commas, the extra field is as likely to be the decimals of a number.
-        let counts_from_one =
-            counts.is_some_and(|counts| counts.into_iter().eq(1..=data.len() as u64));
+        let counts_from_one = counts.is_some_and(|counts| counts.into_iter().eq(1..=data.len() as u64));
         let is_trusted = self.separator != Separator::Byte(b',')
             || names > 1 && (counts_from_one || labels.iter().all(|cell| cell.is_word));
         self.filled.last() == Some(&names)
@@ -209,13 +195,8 @@ fn split<'a>(
             let is_comment_sign = separator == Separator::Spaces && cells.is_empty() && text == "#";
             if !is_comment_sign {
                 let number = Spelling::of(&text);
-                let is_word =
-                    number.is_none() && !text.is_empty() && !markers.is_missing_number(&text);
-                cells.push(Cell {
-                    text,
-                    number,
-                    is_word,
-                });
+                let is_word = number.is_none() && !text.is_empty() && !markers.is_missing_number(&text);
+                cells.push(Cell { text, number, is_word });
             }
             if cells.len() > limits::COLUMNS {
                 return Err(crate::Problem::TooManyColumns.on_line(line));
@@ -225,12 +206,7 @@ fn split<'a>(
             }
         }
         let end = text.len() - fields.rest.len();
-        let row = Row {
-            cells,
-            line,
-            next_line: fields.line,
-            end,
-        };
+        let row = Row { cells, line, next_line: fields.line, end };
         if row.filled_len() > 0 {
             rows.push(row);
             if end > ENOUGH_BYTES {

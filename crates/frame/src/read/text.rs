@@ -18,21 +18,15 @@ use crate::{
 
 /// Small enough for a block's text and cells to stay in a core's cache.
 const BLOCK_BYTES: usize = 256 << 10;
+/// A block of a wide file is larger, so as to bring each column several rows.
+const BLOCK_BYTES_PER_COLUMN: usize = 32;
 const BLOCKS_PER_THREAD: usize = 8;
 const MOST_BLOCKS: usize = 64;
 
 /// Reads the whole of `stream`, whose `size` in bytes, if known, saves growing the columns.
-pub fn read(
-    mut stream: TextStream,
-    size: Option<u64>,
-    options: &ReadOptions,
-) -> Result<Table, Error> {
+pub fn read(mut stream: TextStream, size: Option<u64>, options: &ReadOptions) -> Result<Table, Error> {
     let mut head = read_head(&mut stream)?;
-    let whole_lines = if stream.is_finished {
-        head.len()
-    } else {
-        whole_lines(&head)
-    };
+    let whole_lines = if stream.is_finished { head.len() } else { whole_lines(&head) };
     let layout = Layout::detect(&head[..whole_lines], options)?;
     head.drain(..layout.data_start);
 
@@ -54,6 +48,7 @@ pub fn read(
             stream,
             separator: layout.separator,
             pending: head,
+            block_bytes: (BLOCK_BYTES_PER_COLUMN * layout.names.len()).clamp(BLOCK_BYTES, 4 * BLOCK_BYTES),
         })?;
     }
     Ok(builder.table)
@@ -69,9 +64,7 @@ fn read_head(stream: &mut TextStream) -> Result<Vec<u8>, Error> {
         return Err(Problem::Binary.into());
     }
     let has_enough_rows = |head: &[u8]| {
-        let long_lines = head
-            .split(|&byte| matches!(byte, b'\n' | b'\r'))
-            .filter(|line| line.len() > 1024);
+        let long_lines = head.split(|&byte| matches!(byte, b'\n' | b'\r')).filter(|line| line.len() > 1024);
         count_line_ends(head) > 200 || long_lines.count() > FEWEST_ROWS + 1
     };
     while !stream.is_finished && head.len() <= limits::ROW_BYTES && !has_enough_rows(&head) {
@@ -94,6 +87,7 @@ fn whole_lines(text: &[u8]) -> usize {
 struct Cutter<'a> {
     stream: TextStream<'a>,
     separator: Separator,
+    block_bytes: usize,
     /// Text read but not yet handed out.
     pending: Vec<u8>,
 }
@@ -107,7 +101,7 @@ impl Cutter<'_> {
             std::mem::swap(text, &mut self.pending);
             let whole = loop {
                 // Doubling keeps the repeated search of a long row linear.
-                let more = BLOCK_BYTES.max(text.len().min(limits::ROW_BYTES / 8));
+                let more = self.block_bytes.max(text.len().min(limits::ROW_BYTES / 8));
                 if let Err(error) = self.stream.extend(text, more) {
                     text.clear();
                     return Err(error);
@@ -164,9 +158,7 @@ impl Builder<'_> {
 
     fn parse(&mut self, texts: &[Vec<u8>]) -> Result<(), Error> {
         let blocks = self.blocks.par_iter_mut().zip(texts).with_max_len(1);
-        let outcomes = blocks
-            .map(|(block, text)| block.parse(text, self.layout))
-            .collect();
+        let outcomes = blocks.map(|(block, text)| block.parse(text, self.layout)).collect();
         self.append(outcomes, texts.iter().map(Vec::len).sum())
     }
 
@@ -175,28 +167,21 @@ impl Builder<'_> {
         let rows_before = self.table.rows;
         for (block, outcome) in self.blocks.iter().zip(outcomes) {
             outcome.map_err(|error| self.counting_from_top(error))?;
-            self.table
-                .lines
-                .append(&block.lines, self.table.rows, self.next_line)?;
+            self.table.lines.append(&block.lines, self.table.rows, self.next_line)?;
             self.table.beyond_names = self.table.beyond_names.or(block.unnamed);
             self.table.rows += block.rows;
             self.next_line += block.line_count;
         }
         let rows = self.table.rows - rows_before;
-        let batches = self
-            .size
-            .take()
-            .map_or(0.0, |size| size as f64 / bytes.max(1) as f64);
+        let batches = self.size.take().map_or(0.0, |size| size as f64 / bytes.max(1) as f64);
         let expected_rows = (1.02 * batches * rows as f64) as usize;
 
-        let columns: Vec<(usize, &mut Column)> =
-            self.table.columns.iter_mut().enumerate().collect();
+        let columns: Vec<(usize, &mut Column)> = self.table.columns.iter_mut().enumerate().collect();
         let cells = rows * columns.len();
         let appended = map_each(columns, cells, |(position, column)| {
             column.expect_rows(expected_rows);
             let mut blocks = self.blocks.iter();
-            blocks
-                .try_for_each(|block| column.append(block.numbers(position), block.words(position)))
+            blocks.try_for_each(|block| column.append(block.numbers(position), block.words(position)))
         });
         appended.into_iter().collect()
     }

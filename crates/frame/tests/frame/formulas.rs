@@ -1,0 +1,73 @@
+//! Formulas, against R.
+
+use crate::{assert_refused, design, rows};
+
+const DATA: &str = "\
+y,a,b,f,g,k
+1.5,1,2.5,lo,U,10
+2.5,2,1,hi,v,2
+4,3,4,mid,U,2
+3,5,0.5,lo,v,10
+7,4,3,hi,U,1
+6,6,8,mid,v,1
+";
+
+/// Each line has a formula and, from `model.matrix(formula, DATA)` in R, whether there is an
+/// intercept, the other columns' names, and their sums with the rows weighted by 1, 3, 9, ….
+const FROM_R: &str = include_str!("model_matrix.txt");
+
+#[test]
+fn matrices_match_r() {
+    for case in FROM_R.lines() {
+        let [formula, intercept, names, sums] = case.split(" | ").collect::<Vec<_>>()[..] else {
+            panic!("malformed case: {case}");
+        };
+        let design = design(DATA, formula).unwrap();
+        assert_eq!(design.terms.join(", "), names, "{formula}");
+        assert_eq!(design.intercept, intercept == "TRUE", "{formula}");
+        for (column, expected) in design.x.col_iter().zip(sums.split(' ')) {
+            let sum = column.iter().rev().fold(0.0, |sum, value| 3.0 * sum + value);
+            let expected: f64 = expected.parse().unwrap();
+            assert!((sum / expected - 1.0).abs() < 1e-11, "{formula}: {sum} for {expected}");
+        }
+        let again = design.recipe.apply(crate::read(DATA).unwrap()).unwrap();
+        assert_eq!(again.x, design.x, "{formula}");
+    }
+}
+
+#[test]
+fn responses() {
+    let logged = design(DATA, "log2(k) ~ a + k").unwrap();
+    assert_eq!(logged.response.unwrap(), "log2(k)");
+    assert_eq!(logged.y.unwrap()[1..3], [1.0, 1.0]);
+    let one_sided = design(DATA, "~ a").unwrap();
+    assert_eq!((one_sided.y, one_sided.response), (None, None));
+}
+
+#[test]
+fn backticks_admit_any_name() {
+    let design = design("CO(GT),a b,x`y\n1,2,3\n4,5,7\n", r"`CO(GT)` ~ `a b` + I(`a b` * `x\`y`)").unwrap();
+    assert_eq!(design.response.unwrap(), "CO(GT)");
+    assert_eq!(design.terms, ["a b", r"I(`a b` * `x\`y`)"]);
+    let new = design.recipe.apply(crate::read("x`y,a b\n2,3\n").unwrap()).unwrap();
+    assert_eq!(rows(&new.x), [[3.0, 6.0]]);
+}
+
+#[test]
+fn mistakes_name_their_remedy() {
+    for (formula, phrase) in [
+        ("y = a", "expected ~"),
+        ("y ~ a +", "character 8 (its end)"),
+        ("y ~ a b", "backticks"),
+        ("y ~ a^2", "I(a^2)"),
+        ("y ~ (a + b", "closing bracket"),
+        ("y ~ poly(a, 2)", "poly() is not available"),
+        ("y ~ y + a", "also a predictor"),
+        ("y ~ 1", "no predictors"),
+        ("y ~ log(f)", "`lo`"),
+        ("y ~ log(k - 1)", "line 6, column `log(k - 1)`"),
+        ("y ~ I(a * 1e200):I(b * 1e200)", "line 2"),
+    ] {
+        assert_refused(design(DATA, formula), &[phrase]);
+    }
+}

@@ -1,0 +1,39 @@
+//! The crate as its users see it. The modules share one binary, which links once.
+
+mod columns;
+mod files;
+mod formulas;
+mod fuzz;
+mod limits;
+mod prediction;
+mod workbooks;
+
+use collinear_frame::{Design, Error, Model, ReadOptions, Table};
+use faer::Mat;
+
+fn read_with(bytes: impl AsRef<[u8]>, options: &ReadOptions) -> Result<Table, Error> {
+    Table::from_reader(bytes.as_ref(), "data", options, &|_| {})
+}
+
+fn read(bytes: impl AsRef<[u8]>) -> Result<Table, Error> {
+    read_with(bytes, &ReadOptions::default())
+}
+
+fn design(bytes: impl AsRef<[u8]>, formula: &str) -> Result<Design, Error> {
+    read(bytes)?.design(&Model::Formula(formula.into()))
+}
+
+fn rows(x: &Mat<f64>) -> Vec<Vec<f64>> {
+    x.row_iter().map(|row| row.iter().copied().collect()).collect()
+}
+
+#[track_caller]
+fn assert_refused<T>(outcome: Result<T, Error>, phrases: &[&str]) {
+    let Err(error) = outcome else {
+        panic!("expected an error with {phrases:?}");
+    };
+    let message = error.to_string();
+    for phrase in phrases {
+        assert!(message.contains(phrase), "no {phrase:?} in: {message}");
+    }
+}

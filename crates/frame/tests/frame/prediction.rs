@@ -1,0 +1,93 @@
+//! Applying a recipe to new rows.
+
+use collinear_frame::{Error, Model, Note, ReadOptions, Recipe};
+
+use crate::{assert_refused, design, read, read_with, rows};
+
+const TRAINING: &str = "y,x,g\n1,1,01\n2,2,2\n3,4,red\n4,8,blue\n5,3,red\n";
+
+fn recipe(formula: &str) -> Recipe {
+    design(TRAINING, formula).unwrap().recipe
+}
+
+/// The new rows, with `None` for those that are NaN throughout.
+fn applied(recipe: &Recipe, text: &str) -> Result<Vec<Option<Vec<f64>>>, Error> {
+    let rows = rows(&recipe.apply(read(text)?)?.x).into_iter();
+    Ok(rows.map(|row| (!row.iter().all(|value| value.is_nan())).then_some(row)).collect())
+}
+
+#[test]
+fn each_row_keeps_its_place() {
+    let recipe = recipe("y ~ log2(x) + g");
+    assert_eq!(recipe.width(), 4);
+    let text = "G;other;x\nred;1;4\n;2;1\nblue;3;0\n2;oops;0,5\n";
+    let expected = [Some(vec![2.0, 0.0, 0.0, 1.0]), None, None, Some(vec![-1.0, 1.0, 0.0, 0.0])];
+    assert_eq!(applied(&recipe, text).unwrap(), expected);
+    let notes = recipe.apply(read(text).unwrap()).unwrap().notes;
+    assert_eq!(notes, [Note::RowsIncomplete { rows: 2, first_line: 3 }]);
+}
+
+#[test]
+fn one_row_or_one_column_is_enough() {
+    let numeric = recipe("y ~ x");
+    let value = |x| Some(vec![x]);
+    assert_eq!(applied(&numeric, "x\n2.5").unwrap(), [value(2.5)]);
+    assert_eq!(applied(&numeric, "x\n1,5\n2,5\n").unwrap(), [value(1.5), value(2.5)]);
+    assert_eq!(applied(&numeric, "x\n1\n\n\"\"\n4\n\n").unwrap(), [value(1.0), None, None, value(4.0)]);
+    assert_eq!(applied(&numeric, "y,x\n,7\n").unwrap(), [value(7.0)]);
+    assert_eq!(applied(&numeric, "y,x\nNA,NA\n").unwrap(), [None]);
+    let spaced = design("y,home city\n1,New York\n2,La Paz\n", "y ~ `home city`").unwrap().recipe;
+    assert_eq!(applied(&spaced, "home city\nNew York\nla paz\n").unwrap(), [value(1.0), value(0.0)]);
+}
+
+#[test]
+fn categories_may_all_look_like_numbers() {
+    let (first, second) = (Some(vec![0.0; 3]), Some(vec![1.0, 0.0, 0.0]));
+    let new = applied(&recipe("y ~ g"), "g\n01\n1\n2.0\n").unwrap();
+    assert_eq!(new, [first.clone(), first, second]);
+}
+
+#[test]
+fn unusable_rows_are_named() {
+    let recipe = recipe("y ~ x + g");
+    let unseen = applied(&recipe, "x,g\n1,red\n\n2,blu\n");
+    assert_refused(unseen, &["line 4, column `g`", "`blu`", "did you mean `blue`?"]);
+    assert_refused(applied(&recipe, "x,g\nabc,red\n"), &["line 2, column `x`", "`abc`"]);
+    assert_refused(applied(&recipe, "g,z\nred,1\n"), &["no column `x`"]);
+}
+
+#[test]
+fn markers_given_for_training_still_hold() {
+    let options = ReadOptions { missing: vec!["-200".into()], ..ReadOptions::default() };
+    let design = read_with(TRAINING, &options).unwrap().design(&Model::Formula("y ~ x".into()));
+    assert_eq!(applied(&design.unwrap().recipe, "x\n-200.0\n").unwrap(), [None]);
+}
+
+/// Saved fits hold this form, so it must keep reading.
+const SAVED: &str = concat!(
+    r#"{"variables":[{"kind":"expression","text":"I(x^2)"},{"kind":"number","column":"x"},"#,
+    r#"{"kind":"category","column":"x","levels":["1","2","3","4","8"]}],"#,
+    r#""columns":[[{"variable":0}],[{"variable":1},{"variable":2,"level":4}]],"missing":[]}"#
+);
+
+#[test]
+fn the_saved_form_is_stable() {
+    let recipe: Recipe = serde_json::from_str(SAVED).unwrap();
+    assert_eq!(serde_json::to_string(&recipe).unwrap(), SAVED);
+    assert_eq!(applied(&recipe, "x\n8\n3\n").unwrap(), [Some(vec![64.0, 8.0]), Some(vec![9.0, 0.0])]);
+}
+
+#[test]
+fn a_damaged_recipe_is_refused() {
+    for (sound, damaged) in [
+        (r#""variable":0"#, r#""variable":3"#),
+        (r#""variable":0"#, r#""variable":2"#),
+        (r#""variable":2"#, r#""variable":1"#),
+        (r#""level":4"#, r#""level":5"#),
+        (r#"{"variable":0}"#, ""),
+        ("I(x^2)", "I(x^"),
+    ] {
+        let recipe = serde_json::from_str(&SAVED.replace(sound, damaged)).unwrap();
+        assert_refused(applied(&recipe, "x\n8\n"), &["damaged"]);
+    }
+}

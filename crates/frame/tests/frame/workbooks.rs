@@ -1,0 +1,48 @@
+//! Spreadsheets.
+
+use collinear_frame::{Model, Note, Omission, ReadOptions};
+use rust_xlsxwriter::{Format, Workbook, XlsxError};
+
+use crate::{assert_refused, design, read, read_with, rows};
+
+/// A cover sheet, then a table that starts at C4, then another.
+pub fn workbook() -> Result<Vec<u8>, XlsxError> {
+    let mut workbook = Workbook::new();
+    workbook.add_worksheet().set_name("About")?.write(0, 0, "Field trial")?;
+    let sheet = workbook.add_worksheet().set_name("Plots")?;
+    sheet.write_row(3, 2, ["yield\n(t)", "day", "wet", "typed", "slip"])?;
+    sheet.write_column(4, 2, [1.234, 1.0 / 3.0, 5.0])?;
+    for row in 4..7 {
+        sheet.write_with_format(row, 3, 45_000, &Format::new().set_num_format("yyyy-mm-dd"))?;
+    }
+    sheet.write_column(4, 4, [true, false, true])?;
+    sheet.write_column(4, 5, ["1,5", "2,5", "3,5"])?;
+    sheet.write_column(4, 6, ["1", "2x", "3"])?;
+    workbook.add_worksheet().set_name("Later")?.write(0, 0, "z")?.write(1, 0, 9)?;
+    workbook.save_to_buffer()
+}
+
+#[test]
+fn cells_keep_their_values_and_row_numbers() {
+    let bytes = workbook().unwrap();
+    let plots = design(&bytes, "`yield (t)` ~ . - slip").unwrap();
+    assert_eq!(plots.y.unwrap(), [1.234, 1.0 / 3.0, 5.0]);
+    assert_eq!(plots.terms, ["wetTRUE", "typed"]);
+    assert_eq!(rows(&plots.x), [[1.0, 1.5], [0.0, 2.5], [1.0, 3.5]]);
+    let dates = Note::ColumnLeftOut { column: "day".into(), reason: Omission::Dates };
+    assert_eq!(plots.notes, [Note::SheetChosen("Plots".into()), dates]);
+    assert_refused(design(&bytes, "~ slip"), &["line 6, column `slip`"]);
+    assert_refused(read(&bytes[..bytes.len() / 2]), &["as a workbook"]);
+}
+
+#[test]
+fn a_sheet_is_chosen_by_name_or_position() {
+    let bytes = workbook().unwrap();
+    let sheet = |name: &str| ReadOptions { sheet: Some(name.into()), ..ReadOptions::default() };
+    for name in ["later", "3"] {
+        let table = read_with(&bytes, &sheet(name)).unwrap();
+        assert_eq!(rows(&table.design(&Model::AllColumns).unwrap().x), [[9.0]]);
+    }
+    assert_refused(read_with(&bytes, &sheet("0")), &["`About`, `Plots`, `Later`"]);
+    assert_refused(read_with("y,x\n1,2\n", &sheet("Plots")), &["no sheets"]);
+}
