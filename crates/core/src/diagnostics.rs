@@ -101,9 +101,8 @@ impl Diagnostics {
             return Ok(diagnostics);
         }
         let factor = regression.factor()?;
-        diagnostics.vifs = z.spread(None, |j, column| {
-            Some((factor.root.row(j + 1).norm_l2() * column.length).powi(2).max(1.0))
-        });
+        diagnostics.vifs =
+            z.spread(None, |j, column| Some((factor.deviation(j + 1) * column.length).powi(2).max(1.0)));
         for dependency in &factor.dependencies {
             for column in dependency.terms.iter().map(|term| term.0).chain([dependency.column]) {
                 diagnostics.vifs[column] = Some(f64::INFINITY);

@@ -75,11 +75,8 @@ impl Regression<'_> {
     pub fn inference(&self) -> Result<Inference, Error> {
         let (z, factor, fit) = (self.standardized()?, self.factor()?, self.fit(&Estimator::Ols)?);
         let (sigma, df, rank) = (fit.residual_se()?, fit.residual_df(), factor.kept.len());
-        let coefficient = |row: usize, estimate| Coefficient {
-            estimate,
-            std_error: sigma * factor.root.row(row).norm_l2(),
-            df,
-        };
+        let coefficient =
+            |row: usize, estimate| Coefficient { estimate, std_error: sigma * factor.deviation(row), df };
         let f_test = fit.r2().and_then(|_| match rank {
             0 => Err(Undefined::NoVariation),
             _ if sigma == 0.0 => Err(Undefined::ExactFit),

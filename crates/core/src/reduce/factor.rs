@@ -196,6 +196,13 @@ impl Factor {
         Self { columns, response, r, projections, rss, kept, dependencies, intercept, slopes, root }
     }
 
+    /// The length of a row of W: a coefficient's standard error over σ. Row 0 is the intercept's.
+    pub fn deviation(&self, row: usize) -> f64 {
+        // The entries are in the caller's units, so their squares may be out of range.
+        let unit = self.root.row(row).norm_max().max(f64::MIN_POSITIVE);
+        unit * self.root.row(row).iter().map(|w| (w / unit).squared()).sum::<f64>().sqrt()
+    }
+
     /// Rows with the cross-products `products`, centred and scaled as this factor's rows were:
     /// their Z, and their y.
     pub fn stand_ins(&self, z: &Standardized<'_>, products: &CrossProducts) -> (Mat<f64>, Vec<f64>) {
@@ -236,7 +243,7 @@ fn covariance_root(pivots: &[usize], inverse: &Inverse, variables: &Variables) -
     root
 }
 
-/// The equation of an aliased variable, without the terms that rounding alone could produce.
+/// The equation of an aliased variable, without the terms and digits that rounding alone could produce.
 fn dependency(
     z: &Standardized<'_>,
     variables: &Variables,
@@ -246,19 +253,22 @@ fn dependency(
     rounding: f64,
 ) -> Dependency {
     let equation = variables.equation(cholesky, variable);
-    let matters =
-        |value: f64, std_error: f64| (value * variables.gains[variable]).abs() > 4.0 * rounding * std_error;
-    let terms = cholesky
-        .pivots
-        .iter()
-        .zip(&inverse.variances)
-        .filter(|&(&j, variance)| j > 0 && matters(equation[j], variance.sqrt() * variables.gains[j]))
-        .map(|(&j, _)| (z.columns[j - 1].index, equation[j]));
+    let tolerance = |std_error: f64| 4.0 * rounding * std_error / variables.gains[variable];
+    let terms =
+        cholesky.pivots.iter().zip(&inverse.variances).filter(|&(&j, _)| j > 0).map(|(&j, variance)| {
+            (z.columns[j - 1].index, simplest(equation[j], tolerance(variance.sqrt()) * variables.gains[j]))
+        });
     let constant = inverse.constant_row(&cholesky.pivots, variables);
     Dependency {
         column: z.columns[variable - 1].index,
-        constant: if matters(equation[0], dot(&constant, &constant).sqrt()) { equation[0] } else { 0.0 },
-        terms: terms.collect(),
+        constant: simplest(equation[0], tolerance(dot(&constant, &constant).sqrt())),
+        terms: terms.filter(|&(_, coefficient)| coefficient != 0.0).collect(),
         unexplained: 0.0,
     }
+}
+
+/// The number with the fewest significant digits within `tolerance` of `value`.
+fn simplest(value: f64, tolerance: f64) -> f64 {
+    let rounded = (0..16).filter_map(|decimals| format!("{value:.decimals$e}").parse().ok());
+    [0.0].into_iter().chain(rounded).find(|near| (near - value).abs() <= tolerance).unwrap_or(value)
 }

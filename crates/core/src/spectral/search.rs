@@ -6,8 +6,8 @@ use crate::simd;
 /// The scan's step in ln k. A criterion depends on k through k/(λ+k), which takes several units
 /// of ln k to move from 0 to 1, so no valley fits between two steps.
 const STEP: f64 = 0.5;
-/// Half-widths, in ln k, of the parabolas that polish a valley's floor.
-const POLISH: [f64; 3] = [0.05, 2e-3, 1e-4];
+/// Half-widths, in ln k, of the parabolas that polish a valley's floor, each with how far it may move.
+const POLISH: [(f64, f64); 3] = [(0.05, 0.25), (5e-3, 0.1), (5e-4, 0.01)];
 /// How many of the scan's valleys are polished, in case their depths are close.
 const VALLEYS: usize = 2;
 /// This many times beyond the eigenvalues, a penalty has the effect of 0 or of ∞.
@@ -31,14 +31,14 @@ pub fn minimise<T: Real>(spectrum: &Spectrum<T>, criterion: &mut dyn FnMut(&[T],
     let (at_zero, at_infinity) = (values[scanned], values[scanned + 1]);
 
     let mut valleys = simd!(deepest_valleys(&ks[..scanned], &values[..scanned]));
-    for width in POLISH {
+    for (width, reach) in POLISH {
         ks.clear();
         for valley in &valleys {
             ks.extend([valley.k * (-width).exp(), valley.k, valley.k * width.exp()]);
         }
         criterion(&ks, &mut values[..ks.len()]);
         for (valley, around) in valleys.iter_mut().zip(values.chunks(3)) {
-            let (shift, _) = vertex(around[0], around[1], around[2], 4.0);
+            let (shift, _) = vertex(around[0], around[1], around[2], reach / width);
             valley.k = valley.k * (shift * width).map(f64::exp);
             valley.depth = around[1];
         }

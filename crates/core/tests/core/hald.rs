@@ -95,7 +95,7 @@ fn diagnostics_name_the_four_part_mixture() {
     assert_eq!(found.severity, Severity::Severe);
     assert_eq!(
         found.dependencies[0].equation(&["x1", "x2", "x3", "x4"]),
-        "x4 ≈ 98.65 - 1.01·x1 - 1.006·x2 - 1.028·x3"
+        "x4 ≈ 98.65 - 1.005·x1 - 1.019·x2 - 1.028·x3"
     );
     assert_close(&found.belsley.unwrap().condition_indices[4..], &[249.578], 1e-5);
 }

@@ -42,6 +42,11 @@ fn units_and_offsets_of_predictors_change_nothing() {
                 Diagnostics::new(x.as_ref(), true).unwrap().vifs.into_iter().flatten().collect::<Vec<_>>()
             };
             assert_close(&vifs(&changed), &vifs(&x), 1e-12);
+            let t_sizes = |x: &Mat<f64>| {
+                let slopes = Regression::new(x.as_ref(), &y).inference().unwrap().slopes;
+                slopes.iter().flatten().map(|slope| slope.t().unwrap().abs()).collect::<Vec<_>>()
+            };
+            assert_close(&t_sizes(&changed), &t_sizes(&x), 1e-12);
         }
     }
 }

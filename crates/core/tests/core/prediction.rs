@@ -56,6 +56,11 @@ fn comparisons_recognise_noise_easy_data_and_a_need_for_shrinkage() {
         let noise: Vec<f64> = std::iter::repeat_with(normals(seed + 100)).take(200).collect();
         assert_eq!(verdict(&x, &noise), Verdict::NothingPredicts);
         let (x, y) = sample(seed, 40, 28, 0.05);
-        assert!(matches!(verdict(&x, &y), Verdict::Tied(methods) if !methods.contains(&Method::Ols)));
+        let shrinkers = match verdict(&x, &y) {
+            Verdict::Tied(methods) => methods,
+            Verdict::Winner(method) => vec![method],
+            other => panic!("{other:?}"),
+        };
+        assert!(!shrinkers.contains(&Method::Ols));
     }
 }

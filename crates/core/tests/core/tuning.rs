@@ -22,7 +22,7 @@ fn refitted_loo(x: &Mat<f64>, y: &[f64], estimator: Estimator) -> f64 {
 
 #[test]
 fn gcv_finds_the_global_minimum() {
-    for seed in 0..60 {
+    for seed in 0..300 {
         let (n, p) = [(8, 5), (12, 30), (40, 6)][seed as usize % 3];
         let (x, y) = sample(seed, n, p, 0.5f64.powi(seed as i32 % 11));
         let data = Regression::new(x.as_ref(), &y);
@@ -35,7 +35,7 @@ fn gcv_finds_the_global_minimum() {
             .fit_path((0..900).map(|i| Estimator::Ridge((floor * (f64::from(i) / 20.0).exp()).into())))
             .unwrap();
         let least = grid.iter().map(|fit| gcv(fit, n)).fold(f64::INFINITY, f64::min);
-        assert!(chosen <= least * (1.0 + 1e-7), "seed {seed}: {chosen} against {least}");
+        assert!(chosen <= least * (1.0 + 1e-9), "seed {seed}: {chosen} against {least}");
     }
 }
 
@@ -61,8 +61,7 @@ fn cross_validation_refits_every_fold_even_where_a_column_is_constant() {
         (0..n).for_each(|i| x[(i, 1)] = if i == 3 { 7.3 } else { 0.1 });
         (0..n).for_each(|i| x[(i, 2)] += 1e4);
         let data = Regression::new(x.as_ref(), &y).intercept(intercept);
-        let families: [(fn(Components) -> Estimator, _); 2] =
-            [(Estimator::Pcr, data.pcr_curve()), (Estimator::Pls, data.pls_curve())];
+        let families = [(Estimator::Pcr as fn(_) -> _, data.pcr_curve()), (Estimator::Pls, data.pls_curve())];
         for (family, curve) in families {
             for (count, (error, _)) in curve.unwrap().into_iter().enumerate() {
                 let folds = data.map_training_sets(|training, _, rows| {
