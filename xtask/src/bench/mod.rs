@@ -1,0 +1,57 @@
+//! Our time beside a peer's for the same work, on the same cores in the same run.
+//!
+//! A group is a module with a function `run(&mut Table)` that times its work through
+//! [`process`] and adds a [`Row`](table::Row) for each.
+
+mod call;
+mod compare;
+mod context;
+mod fits;
+mod process;
+mod table;
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::{Args, ValueEnum};
+
+pub use call::Call;
+use table::Table;
+
+#[derive(Args)]
+pub struct Options {
+    /// What to time [default: all but `large` and `context`]
+    groups: Vec<Group>,
+    /// The gasoline spectra of R's pls package as CSV, with the response `octane`, for `compare`
+    /// [default: simulated spectra of the same shape]
+    #[arg(long, value_name = "FILE")]
+    gasoline: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Group {
+    /// Library fits, against scikit-learn
+    Fits,
+    /// Nested cross-validation of every method, against scikit-learn
+    Compare,
+    /// Library fits at ten times the size; needs 16 GB and about ten minutes
+    Large,
+    /// Library fits, against R's lm.fit, glmnet and pls, and against linfa
+    Context,
+}
+
+const DEFAULT: &[Group] = &[Group::Fits, Group::Compare];
+
+pub fn run(options: &Options) -> Result<()> {
+    let mut table = Table::start();
+    for group in if options.groups.is_empty() { DEFAULT } else { &options.groups } {
+        match group {
+            Group::Fits => fits::run(&mut table)?,
+            Group::Compare => compare::run(&mut table, options.gasoline.as_deref())?,
+            Group::Large => fits::run_large(&mut table)?,
+            Group::Context => context::run(&mut table)?,
+        }
+    }
+    table.finish();
+    Ok(())
+}

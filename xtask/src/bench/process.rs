@@ -1,0 +1,58 @@
+//! Running our programs and the peers, with their times and peak memory.
+
+use std::io::Read;
+use std::process::{Command, Stdio};
+use std::time::Instant;
+
+use anyhow::{Context, Result, ensure};
+use wait4::Wait4;
+
+use crate::in_repository;
+
+#[derive(Clone, Copy)]
+pub struct Timing {
+    pub seconds: f64,
+    /// The whole process's largest resident set, input included.
+    pub peak_bytes: u64,
+}
+
+/// Runs a command to its end, and returns what it printed and what the whole process took.
+/// On Linux a child's peak is never below this process's, so hold no large data while timing.
+pub fn run(command: &mut Command) -> Result<(String, Timing)> {
+    let start = Instant::now();
+    let mut child =
+        command.stdout(Stdio::piped()).spawn().with_context(|| format!("cannot start {command:?}"))?;
+    let mut output = String::new();
+    child.stdout.take().context("no output")?.read_to_string(&mut output)?;
+    let ended = child.wait4()?;
+    ensure!(ended.status.success(), "{command:?} ended with {}", ended.status);
+    Ok((output, Timing { seconds: start.elapsed().as_secs_f64(), peak_bytes: ended.rusage.maxrss }))
+}
+
+/// Runs a command that times its own work, and prints the seconds and nothing else.
+pub fn self_timed(command: &mut Command) -> Result<Timing> {
+    let (output, timing) = run(command)?;
+    let seconds = output.trim().parse().with_context(|| format!("{command:?} printed {output:?}"))?;
+    Ok(Timing { seconds, ..timing })
+}
+
+/// The command that runs a script in `peers/`, once its `packages` (by pip's names) are found.
+/// The variable `PYTHON` names another interpreter.
+pub fn python(script: &str, packages: &[&str]) -> Result<Command> {
+    let interpreter = std::env::var("PYTHON").unwrap_or_else(|_| "python3".into());
+    let find = "import importlib.metadata as m, sys; [m.version(name) for name in sys.argv[1:]]";
+    let remedy = format!("install Python 3, then run `{interpreter} -m pip install {}`", packages.join(" "));
+    require(Command::new(&interpreter).args(["-c", find]).args(packages), script, &remedy)?;
+    let mut command = Command::new(interpreter);
+    // These pin OpenBLAS to kernels that may not be the processor's best.
+    command.env_remove("OPENBLAS_CORETYPE").env_remove("OPENBLAS_L2_SIZE");
+    command.arg("-B").arg(in_repository("peers").join(script));
+    Ok(command)
+}
+
+/// Fails with `remedy` unless `probe` succeeds.
+pub fn require(probe: &mut Command, peer: &str, remedy: &str) -> Result<()> {
+    let found = probe.output().is_ok_and(|output| output.status.success());
+    ensure!(found, "peers/{peer} cannot run here; {remedy}");
+    Ok(())
+}
