@@ -1,1 +1,55 @@
-//! Diagnose, fit, compare and simulate linear regression with collinear predictors.
+#![doc = include_str!("../README.md")]
+
+mod completions;
+#[allow(dead_code)]
+mod output;
+#[allow(dead_code)]
+mod progress;
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// Linear regression with collinear predictors: diagnose, fit, compare, predict and simulate.
+#[derive(Parser)]
+#[command(name = "collinear", bin_name = "collinear", version)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    #[command(flatten)]
+    Completions(completions::Command),
+}
+
+impl Command {
+    fn run(self) -> anyhow::Result<()> {
+        match self {
+            Self::Completions(command) => command.run(),
+        }
+    }
+}
+
+/// Runs the program on a command line, whose first word is the program's name.
+pub fn run(arguments: impl IntoIterator<Item: Into<OsString> + Clone>) -> ExitCode {
+    let outcome = Arguments::try_parse_from(arguments).map_err(Into::into).and_then(|it| it.command.run());
+    let Err(error) = outcome else { return ExitCode::SUCCESS };
+    if let Some(usage) = error.downcast_ref::<clap::Error>() {
+        usage.print().ok();
+        ExitCode::from(usage.exit_code() as u8)
+    } else if error.is::<output::ClosedPipe>() {
+        ExitCode::SUCCESS
+    } else {
+        output::tell(format_args!("error: {error:#}"));
+        ExitCode::FAILURE
+    }
+}
+
+/// An error in the command line that only shows after parsing. It exits with status 2.
+#[allow(dead_code)]
+fn bad_usage(message: impl std::fmt::Display) -> anyhow::Error {
+    clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, format!("{message}\n")).into()
+}

@@ -1,1 +1,8 @@
-//! Tables, charts and reports for collinear fits and studies.
+#![doc = include_str!("../README.md")]
+
+mod document;
+mod figure;
+pub mod number;
+
+pub use document::{Align, Cell, Document, Markup, Table};
+pub use figure::{Axis, ColourScale, Figure, Panel, Point, Series, Tile};

@@ -1,0 +1,117 @@
+//! The styles that a figure's panels share, and the keys that explain them.
+
+use plotters::style::RGBColor;
+
+use super::axis::linear_ticks;
+use super::marks::Pen;
+use super::palette::{GRID, INK, PAPER, Style, blend};
+use super::panel::Geometry;
+use super::scene::{Anchor, NORMAL, Rect, SMALL, Scene, Shape, Text, Xy};
+use super::{ColourScale, Panel, Series};
+
+const KEY_WIDTH: f64 = 36.0;
+const ROW_HEIGHT: f64 = 19.0;
+const MAX_ENTRIES: usize = 60;
+
+/// The room that a colour bar takes beside the panels.
+pub const COLOUR_BAR_WIDTH: f64 = 92.0;
+
+/// The names that have a style, in order of first appearance.
+pub struct Styles<'a>(Vec<&'a str>);
+
+impl<'a> Styles<'a> {
+    pub fn new(panels: &'a [Panel]) -> Self {
+        let mut names = Vec::new();
+        for panel in panels {
+            let categories = panel.tiles.iter().map(|tile| tile.category.as_str());
+            for name in panel.series.iter().map(Series::style_name).chain(categories) {
+                if !name.is_empty() && !names.contains(&name) {
+                    names.push(name);
+                }
+            }
+        }
+        Self(names)
+    }
+
+    pub fn of(&self, name: &str) -> Style {
+        Style(self.0.iter().position(|&known| known == name).unwrap_or(0))
+    }
+
+    pub fn fill(&self, category: &str) -> RGBColor {
+        if category.is_empty() { GRID } else { self.of(category).tint() }
+    }
+}
+
+enum Key {
+    Pen(Pen, Geometry),
+    Fill(RGBColor),
+}
+
+/// Draws the legend in aligned columns, centred under `span`, and returns its height.
+pub fn legend(scene: &mut Scene, panels: &[Panel], styles: &Styles, span: Rect) -> f64 {
+    let mut entries: Vec<(&str, Key)> = Vec::new();
+    for panel in panels {
+        let series = panel.series.iter().map(|series| {
+            let pen = Pen::new(styles.of(series.style_name()), series.faint);
+            (series.name.as_str(), Key::Pen(pen, series.geometry))
+        });
+        let tiles =
+            panel.tiles.iter().map(|tile| (tile.category.as_str(), Key::Fill(styles.fill(&tile.category))));
+        for (name, key) in series.chain(tiles) {
+            if !name.is_empty() && entries.len() < MAX_ENTRIES && entries.iter().all(|entry| entry.0 != name)
+            {
+                entries.push((name, key));
+            }
+        }
+    }
+    if entries.is_empty() {
+        return 0.0;
+    }
+    let label = |name: &str| Text::new(name, 12.0).fitted((span.width - KEY_WIDTH - 24.0).min(320.0), 10.0);
+    let widths: Vec<f64> = entries.iter().map(|(name, _)| KEY_WIDTH + label(name).width() + 24.0).collect();
+    let column_widths = |columns: usize| -> Vec<f64> {
+        (0..columns).map(|j| widths.iter().skip(j).step_by(columns).fold(0f64, |a, &b| a.max(b))).collect()
+    };
+    let fits = |&columns: &usize| column_widths(columns).iter().sum::<f64>() <= span.width;
+    let rows = (1..entries.len()).find(|rows| fits(&entries.len().div_ceil(*rows))).unwrap_or(entries.len());
+    let columns = column_widths(entries.len().div_ceil(rows));
+    let left = span.centre().0 - (columns.iter().sum::<f64>() - 18.0) / 2.0;
+    for (i, (name, key)) in entries.iter().enumerate() {
+        let x = left + columns[..i % columns.len()].iter().sum::<f64>();
+        let y = span.top + ROW_HEIGHT * ((i / columns.len()) as f64 + 0.5);
+        draw_key(scene, key, (x, y));
+        scene.text(label(name), (x + KEY_WIDTH + 6.0, y), Anchor::Start);
+    }
+    ROW_HEIGHT * rows as f64 + 6.0
+}
+
+fn draw_key(scene: &mut Scene, key: &Key, (x, y): Xy) {
+    let swatch = Rect::around((x + KEY_WIDTH - 9.0, y), 18.0, 12.0);
+    match *key {
+        Key::Fill(colour) => scene.block(swatch, colour),
+        Key::Pen(pen, Geometry::Bars) => scene.block(swatch, blend(pen.colour(), PAPER, 0.15)),
+        Key::Pen(pen, Geometry::Points) => pen.mark(scene, swatch.centre()),
+        Key::Pen(pen, geometry) => {
+            pen.stroke(scene, &[(x, y), (x + KEY_WIDTH, y)]);
+            if geometry == Geometry::MarkedLine {
+                pen.mark(scene, (x + KEY_WIDTH / 2.0, y));
+            }
+        }
+    }
+}
+
+/// Draws a colour bar to the right of a panel.
+pub fn colour_bar(scene: &mut Scene, scale: &ColourScale, panel: Rect) {
+    const STEPS: usize = 64;
+    let area = Rect::around((panel.right() + 24.0, panel.centre().1), 13.0, panel.height.min(240.0));
+    let range = scale.high - scale.low;
+    let colour = |i: usize| scale.colour(scale.high - range * (i as f64 + 0.5) / STEPS as f64);
+    scene.shapes.push(Shape::Mosaic { area, columns: 1, colours: (0..STEPS).map(colour).collect() });
+    for (value, label) in linear_ticks(scale.low, scale.high, 4.0, false) {
+        let y = area.bottom() - area.height * (value - scale.low) / range;
+        scene.line((area.right(), y), (area.right() + 3.0, y), INK, 0.8);
+        scene.text(Text::new(&label, SMALL).fitted(38.0, 7.0), (area.right() + 6.0, y), Anchor::Start);
+    }
+    let title = Text::new(&scale.label, NORMAL).upright().fitted(panel.height, 9.0);
+    scene.text(title, (area.right() + 54.0, area.centre().1), Anchor::Middle);
+}
