@@ -69,16 +69,15 @@ pub fn legend(scene: &mut Scene, panels: &[Panel], styles: &Styles, span: Rect) 
     }
     let label = |name: &str| Text::new(name, 12.0).fitted((span.width - KEY_WIDTH - 24.0).min(320.0), 10.0);
     let widths: Vec<f64> = entries.iter().map(|(name, _)| KEY_WIDTH + label(name).width() + 24.0).collect();
-    let column_widths = |columns: usize| -> Vec<f64> {
-        (0..columns).map(|j| widths.iter().skip(j).step_by(columns).fold(0f64, |a, &b| a.max(b))).collect()
-    };
-    let fits = |&columns: &usize| column_widths(columns).iter().sum::<f64>() <= span.width;
-    let rows = (1..entries.len()).find(|rows| fits(&entries.len().div_ceil(*rows))).unwrap_or(entries.len());
-    let columns = column_widths(entries.len().div_ceil(rows));
-    let left = span.centre().0 - (columns.iter().sum::<f64>() - 18.0) / 2.0;
+    let column_widths =
+        |rows: usize| widths.chunks(rows).map(|column| column.iter().fold(0f64, |a, &b| a.max(b)));
+    let rows = (1..entries.len())
+        .find(|&rows| column_widths(rows).sum::<f64>() <= span.width)
+        .unwrap_or(entries.len());
+    let left = span.centre().0 - (column_widths(rows).sum::<f64>() - 18.0) / 2.0;
     for (i, (name, key)) in entries.iter().enumerate() {
-        let x = left + columns[..i % columns.len()].iter().sum::<f64>();
-        let y = span.top + ROW_HEIGHT * ((i / columns.len()) as f64 + 0.5);
+        let x = left + column_widths(rows).take(i / rows).sum::<f64>();
+        let y = span.top + ROW_HEIGHT * ((i % rows) as f64 + 0.5);
         draw_key(scene, key, (x, y));
         scene.text(label(name), (x + KEY_WIDTH + 6.0, y), Anchor::Start);
     }

@@ -194,8 +194,8 @@ impl Plot<'_> {
         }
         scene.dashed(&[from, to], SOFT_INK, 1.0, &[4.0, 3.0]);
         let label = Text::new(&line.label, SMALL).coloured(SOFT_INK);
+        // Outside the frame, where no data can be.
         match line.vertical {
-            // Beside the panel's top edge, where no data can be.
             true => {
                 let half = (label.width() / 2.0).min(area.width / 2.0);
                 scene.text(
@@ -204,10 +204,7 @@ impl Plot<'_> {
                     Anchor::Middle,
                 );
             }
-            false => {
-                let y = if y - area.top < 16.0 { y + 9.0 } else { y - 8.0 };
-                scene.text(label, (area.right() - 5.0, y), Anchor::End);
-            }
+            false => scene.text(label.upright(), (area.right() + 8.0, y), Anchor::Middle),
         }
     }
 
