@@ -1,1 +1,26 @@
-//! Seeded Monte Carlo studies of shrinkage estimators.
+#![doc = include_str!("../README.md")]
+
+mod batch;
+mod draw;
+mod error;
+mod evaluate;
+mod formula;
+mod measure;
+mod model;
+mod replay;
+mod results;
+mod run;
+mod study;
+mod tally;
+
+pub use collinear_core;
+pub use error::{Error, StudyError};
+pub use formula::Formula;
+pub use measure::{Loss, Measure, Quantity};
+pub use replay::{Replay, ReplayedFit};
+pub use results::{CellResults, Estimate, Events, Mean, Note, Results, Standing};
+pub use run::{Run, Shard};
+pub use study::{
+    Beta, Cell, Contestant, Custom, CustomFilter, DataSet, DataSource, Errors, Family, Key, Length, Method,
+    Predictors, Rescale, Structure, Study, UserData,
+};

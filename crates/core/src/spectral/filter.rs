@@ -52,13 +52,14 @@ impl<T: Real> Filter<T> {
         }
     }
 
-    /// Sets the penalty directly: Kibria–Lukman's if `estimator` is that, and otherwise ridge's.
-    /// A negative k counts as undefined.
+    /// Sets `estimator`'s parameter lane by lane: d for Liu, and otherwise k. A negative k, or a
+    /// d above 1, counts as undefined.
     pub fn penalise(&mut self, estimator: &Estimator, spectrum: &Spectrum<T>, k: T) {
         self.factors.resize(spectrum.rank(), T::ZERO);
         self.nominal_df = false;
+        let (undefined, liu) = (T::splat(f64::NAN), matches!(estimator, Estimator::Liu(_)));
         simd!({
-            let k = k.if_below(T::ZERO, T::splat(f64::NAN), k);
+            let k = if liu { T::ONE.if_below(k, undefined, k) } else { k.if_below(T::ZERO, undefined, k) };
             self.fill(spectrum, k, family(estimator, k));
         });
     }
@@ -188,6 +189,7 @@ impl<T: Real> Filter<T> {
 fn family<T: Real>(estimator: &Estimator, k: T) -> Shrinkage<T> {
     match estimator {
         Estimator::KibriaLukman(_) => Shrinkage::kibria_lukman(k),
+        Estimator::Liu(_) => Shrinkage::liu(k),
         _ => Shrinkage::ridge(k),
     }
 }

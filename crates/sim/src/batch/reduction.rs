@@ -1,0 +1,295 @@
+//! From rows of [X y] to their spectrum, and from components back to slopes.
+
+use collinear_core::faer::Mat;
+use collinear_core::spectral::{Pack, Real, Spectrum};
+use collinear_core::{Regression, simd};
+
+use super::add_scaled;
+use super::bidiagonal::Bidiagonal;
+use super::householder::Householder;
+
+/// Past this many entries, sixteen matrices leave the cache, and faer is faster on one at a time.
+const LARGEST_IN_LANES: usize = 1 << 15;
+
+/// A batch of data sets, reduced as their rows arrive, in memory that does not grow with n.
+pub(crate) struct Reduction {
+    predictors: usize,
+    rows_seen: usize,
+    /// The mean of each predictor, then of the response.
+    pub means: Vec<Pack>,
+    /// Rows with the cross-products of the centred data.
+    pub root: Vec<Pack>,
+    /// One over the length of each centred predictor.
+    pub scales: Vec<Pack>,
+    householder: Householder,
+    bidiagonal: Bidiagonal,
+    /// Filled only where faer decomposes.
+    dense_loadings: Vec<Pack>,
+}
+
+impl Reduction {
+    pub fn new(predictors: usize) -> Self {
+        Self {
+            predictors,
+            rows_seen: 0,
+            means: vec![Pack::ZERO; predictors + 1],
+            root: Vec::new(),
+            scales: vec![Pack::ZERO; predictors],
+            householder: Householder::default(),
+            bidiagonal: Bidiagonal::default(),
+            dense_loadings: Vec::new(),
+        }
+    }
+
+    pub fn clear(&mut self) {
+        self.rows_seen = 0;
+        self.means.fill(Pack::ZERO);
+        self.root.clear();
+    }
+
+    /// Centres by Helmert's transformation: row i adds √(i/(i+1))·(row − mean of the i before it).
+    pub fn push(&mut self, row: &[Pack]) {
+        let width = self.predictors + 1;
+        if self.root.len() >= width * (width + width.max(40)) {
+            self.householder.triangularise(&mut self.root, width);
+        }
+        let (share, weight) = helmert(self.rows_seen);
+        self.root.reserve(width);
+        simd!(for (mean, &value) in self.means.iter_mut().zip(row) {
+            let deviation = value - *mean;
+            *mean += deviation * share;
+            if self.rows_seen > 0 {
+                self.root.push(deviation * weight);
+            }
+        });
+        self.rows_seen += 1;
+    }
+
+    /// Fills `spectrum`, whose shape says how many components there are.
+    pub fn decompose(&mut self, spectrum: &mut Spectrum<Pack>) {
+        let width = self.predictors + 1;
+        if self.root.len() > width * width * 3 / 2 {
+            self.householder.triangularise(&mut self.root, width);
+        }
+        simd!({
+            self.scales.fill(Pack::ZERO);
+            for row in self.root.chunks_exact(width) {
+                for (sum, value) in self.scales.iter_mut().zip(row) {
+                    *sum += value.squared();
+                }
+            }
+            for scale in &mut self.scales {
+                *scale = Pack::ONE / scale.sqrt();
+            }
+        });
+        match self.root.len() <= LARGEST_IN_LANES {
+            true => self.decompose_in_lanes(spectrum),
+            false => self.decompose_one_by_one(spectrum),
+        }
+    }
+
+    fn decompose_in_lanes(&mut self, spectrum: &mut Spectrum<Pack>) {
+        let (p, rank) = (self.predictors, spectrum.rank());
+        self.dense_loadings.clear();
+        simd!(for row in self.root.chunks_exact_mut(p + 1) {
+            for (value, &scale) in row.iter_mut().zip(&self.scales) {
+                *value = *value * scale;
+            }
+        });
+        self.householder.bidiagonalise(&mut self.root, p + 1, rank);
+
+        let Bidiagonal { d, e, c, .. } = &mut self.bidiagonal;
+        let mut rss = Pack::ZERO;
+        for values in [&mut *d, &mut *e, &mut *c] {
+            values.resize(rank, Pack::ZERO);
+        }
+        simd!(for (k, row) in self.root.chunks_exact(p + 1).enumerate() {
+            if k >= rank {
+                rss += row[p].squared();
+                continue;
+            }
+            (d[k], c[k]) = (row[k], row[p]);
+            e[k] = match self.householder.right.get(k) {
+                Some(reflector) => reflector.image,
+                None if k + 1 < p => row[k + 1],
+                None => Pack::ZERO,
+            };
+        });
+        // Z has unit columns, so its norm is √p.
+        self.bidiagonal.diagonalise(rank < p, 2.0 * f64::EPSILON * (p as f64).sqrt());
+        simd!(spectrum.set(&self.bidiagonal.d, &self.bidiagonal.c, rss));
+    }
+
+    fn decompose_one_by_one(&mut self, spectrum: &mut Spectrum<Pack>) {
+        let (p, rank, undefined) = (self.predictors, spectrum.rank(), Pack::splat(f64::NAN));
+        let (mut d, mut c, mut rss) = (vec![undefined; rank], vec![undefined; rank], undefined);
+        self.dense_loadings.resize(rank * p, undefined);
+        for lane in 0..Pack::LANES {
+            let x = Mat::from_fn(self.root.len() / (p + 1), p, |i, j| self.root[i * (p + 1) + j].0[lane]);
+            let y: Vec<f64> = self.root.chunks_exact(p + 1).map(|row| row[p].0[lane]).collect();
+            let data = Regression::new(x.as_ref(), &y).intercept(false);
+            let (Ok(one), Ok(loadings)) = (data.spectrum(), data.loadings()) else { continue };
+            if one.rank() != rank {
+                continue;
+            }
+            rss.0[lane] = one.ols_rss();
+            for (k, column) in self.dense_loadings.chunks_exact_mut(p).enumerate() {
+                (d[k].0[lane], c[k].0[lane]) = (one.singular_values()[k], one.projections()[k]);
+                for (loading, &value) in column.iter_mut().zip(loadings.col_as_slice(k)) {
+                    loading.0[lane] = value;
+                }
+            }
+        }
+        spectrum.set(&d, &c, rss);
+    }
+
+    /// Turns coefficients on the components into slopes, in place. Each vector has one entry per
+    /// predictor, and comes in with zeros past the rank.
+    pub fn to_slopes(&self, vectors: &mut [Pack]) {
+        let p = self.predictors;
+        if !self.dense_loadings.is_empty() {
+            return simd!(for vector in vectors.chunks_exact_mut(p) {
+                let coefficients = vector[..self.dense_loadings.len() / p].to_vec();
+                vector.fill(Pack::ZERO);
+                for (&coefficient, loadings) in coefficients.iter().zip(self.dense_loadings.chunks_exact(p)) {
+                    add_scaled(vector, coefficient, loadings);
+                }
+            });
+        }
+        // Several vectors share a pass over the rotations, but no more than stay in cache.
+        simd!(for group in vectors.chunks_mut(8 * p) {
+            self.bidiagonal.undo_rotations(group, p);
+            for vector in group.chunks_exact_mut(p) {
+                self.householder.undo_right(&self.root, vector);
+                for (value, &scale) in vector.iter_mut().zip(&self.scales) {
+                    *value = *value * scale;
+                }
+            }
+        });
+    }
+
+    /// The slopes of each component in turn.
+    pub fn loadings(&self, rank: usize) -> Vec<Pack> {
+        if !self.dense_loadings.is_empty() {
+            return self.dense_loadings.clone();
+        }
+        let mut loadings = vec![Pack::ZERO; rank * self.predictors];
+        loadings.iter_mut().step_by(self.predictors + 1).for_each(|one| *one = Pack::ONE);
+        self.to_slopes(&mut loadings);
+        loadings
+    }
+}
+
+/// The inverse of centring. `rows` comes in as the means followed by the n − 1 centred rows, and
+/// leaves as the n rows of data.
+pub(crate) fn uncentre(rows: &mut [Pack], width: usize) {
+    let (means, centred) = rows.split_at_mut(width);
+    simd!(for (i, row) in centred.chunks_exact_mut(width).enumerate().rev() {
+        let (share, weight) = helmert(i + 1);
+        for (mean, value) in means.iter_mut().zip(row) {
+            let deviation = *value * weight.recip();
+            *mean -= deviation * share;
+            *value = *mean + deviation;
+        }
+    });
+}
+
+/// A row's share of the mean, and the weight of its deviation, after `earlier` rows.
+fn helmert(earlier: usize) -> (f64, f64) {
+    let share = 1.0 / (earlier + 1) as f64;
+    (share, (earlier as f64 * share).sqrt())
+}
+
+#[cfg(test)]
+mod tests {
+    use collinear_core::Estimator;
+    use rand::{RngExt, SeedableRng};
+    use rand_chacha::ChaCha8Rng;
+
+    use super::*;
+
+    /// Compares the spectrum and a ridge fit in every lane with those of the core crate.
+    fn check(rows: &[Pack], p: usize, tolerance: f64) {
+        let n = rows.len() / (p + 1);
+        let (mut reduction, rank) = (Reduction::new(p), p.min(n - 1));
+        let mut spectrum = Spectrum::new(n, true, p, rank);
+        rows.chunks(p + 1).for_each(|row| reduction.push(row));
+        reduction.decompose(&mut spectrum);
+        let (mut slopes, k) = (vec![Pack::ZERO; p], 1e-9);
+        for j in 0..rank {
+            slopes[j] = spectrum.alpha()[j] * spectrum.eigenvalues()[j] / (spectrum.eigenvalues()[j] + k);
+        }
+        reduction.to_slopes(&mut slopes);
+
+        for lane in 0..Pack::LANES {
+            let x = Mat::from_fn(n, p, |i, j| rows[i * (p + 1) + j].0[lane]);
+            let y: Vec<f64> = rows.chunks(p + 1).map(|row| row[p].0[lane]).collect();
+            let data = Regression::new(x.as_ref(), &y);
+            let (ours, theirs) = (spectrum.lane(lane), data.spectrum().unwrap());
+            for (a, b) in ours.singular_values().iter().zip(theirs.singular_values()) {
+                assert!((a / b - 1.0).abs() < tolerance, "{n}×{p}: singular value {a} against {b}");
+            }
+            assert!((ours.ols_rss() - theirs.ols_rss()).abs() < tolerance * theirs.tss(), "{n}×{p}");
+            let fit = data.fit(&Estimator::Ridge(k.into())).unwrap();
+            let size = fit.slopes().iter().fold(0.0, |size: f64, b| size.max(b.abs()));
+            for (a, b) in slopes.iter().zip(fit.slopes()) {
+                assert!((a.0[lane] - b).abs() < tolerance * size, "{n}×{p}: slope {} against {b}", a.0[lane]);
+            }
+        }
+    }
+
+    fn correlated(n: usize, p: usize, correlation: f64, seed: u64) -> Vec<Pack> {
+        let mut rng = ChaCha8Rng::seed_from_u64(seed);
+        let mut noise = || Pack::from_fn(|_| rng.random::<f64>() - 0.5);
+        let mut rows = Vec::new();
+        for _ in 0..n {
+            let shared = noise() * correlation.sqrt();
+            rows.extend((0..p).map(|j| (shared + noise() * (1.0 - correlation).sqrt()) * (j + 1) as f64));
+            rows.push(shared + noise());
+        }
+        rows
+    }
+
+    #[test]
+    fn lanes_agree_with_single_fits_on_tall_square_and_wide_data() {
+        let shapes =
+            [(2, 1), (2, 4), (3, 2), (9, 1), (6, 5), (5, 5), (4, 9), (7, 5), (150, 5), (21, 20), (90, 37)];
+        for (n, p) in shapes {
+            for (seed, correlation) in [0.0, 0.9, 0.999999].into_iter().enumerate() {
+                check(&correlated(n, p, correlation, seed as u64), p, 1e-8);
+            }
+        }
+    }
+
+    #[test]
+    fn large_matrices_agree_too() {
+        check(&correlated(12, 3000, 0.5, 1), 3000, 1e-8);
+    }
+
+    #[test]
+    fn lanes_whose_matrices_split_early_still_converge() {
+        // In the even lanes, the first two columns are orthogonal to each other and to the rest.
+        let (n, p) = (16, 5);
+        let mut rows = correlated(n, p, 0.5, 4);
+        for i in 0..n {
+            for lane in (0..Pack::LANES).step_by(2) {
+                for j in 0..p {
+                    rows[i * (p + 1) + j].0[lane] = match j {
+                        0 | 1 => ((i >> j) & 1) as f64,
+                        _ => rows[(i & !3) * (p + 1) + j].0[lane],
+                    };
+                }
+            }
+        }
+        check(&rows, p, 1e-9);
+    }
+
+    #[test]
+    fn uncentring_undoes_centring() {
+        let (rows, mut reduction) = (correlated(7, 3, 0.5, 2), Reduction::new(3));
+        rows.chunks(4).for_each(|row| reduction.push(row));
+        let mut restored = [reduction.means, reduction.root].concat();
+        uncentre(&mut restored, 4);
+        assert!(rows.iter().zip(restored).all(|(&a, b)| !((a - b).abs() - 1e-14).any_positive()));
+    }
+}

@@ -1,0 +1,63 @@
+//! Where random numbers come from.
+//!
+//! The seed and a cell's description key a ChaCha8 stream for each purpose. Its i-th 32 bytes seed
+//! the faster generator that batch i draws from, so any batch can be drawn alone.
+
+use collinear_core::spectral::Pack;
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+use rand_distr::{Distribution, StandardNormal};
+
+pub(crate) type Generator = Xoshiro256PlusPlus;
+
+#[derive(Clone, Copy)]
+pub(crate) enum Purpose {
+    Replications = 0,
+    /// The rows behind a replication that was drawn as its sufficient statistics.
+    Rows = 1,
+    FixedPredictors = 2,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Streams([u8; 32]);
+
+impl Streams {
+    pub fn new(seed: u64, description: u128) -> Self {
+        let mut key = [0; 32];
+        key[..8].copy_from_slice(&seed.to_le_bytes());
+        key[8..24].copy_from_slice(&description.to_le_bytes());
+        Self(key)
+    }
+
+    /// Independent streams, so that a pilot run does not bias the run that it plans.
+    pub fn pilot(mut self) -> Self {
+        self.0[24] = 1;
+        self
+    }
+
+    pub fn generator(&self, purpose: Purpose, batch: u64) -> Generator {
+        let mut stream = ChaCha8Rng::from_seed(self.0);
+        stream.set_stream(purpose as u64);
+        stream.set_word_pos(u128::from(batch) * 8);
+        let mut seed = [0; 32];
+        stream.fill_bytes(&mut seed);
+        Generator::from_seed(seed)
+    }
+}
+
+#[inline(never)]
+pub(crate) fn fill(packs: &mut [Pack], distribution: impl Distribution<f64>, generator: &mut Generator) {
+    // A local copy stays in registers.
+    let mut local = generator.clone();
+    for pack in packs {
+        for lane in &mut pack.0 {
+            *lane = distribution.sample(&mut local);
+        }
+    }
+    *generator = local;
+}
+
+pub(crate) fn fill_normal(packs: &mut [Pack], generator: &mut Generator) {
+    fill(packs, StandardNormal, generator);
+}

@@ -1,0 +1,199 @@
+//! Rules and filters typed into a study file.
+
+mod evaluate;
+mod parse;
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+pub(crate) use evaluate::Stack;
+
+/// A checked formula over a replication's spectrum. It displays as it was typed.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
+pub struct Formula {
+    text: String,
+    /// In postfix order.
+    steps: Vec<Step>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Role {
+    /// Gives k or d, so one number.
+    Parameter,
+    /// Gives a factor for each component.
+    Filter { has_k: bool },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Step {
+    Number(f64),
+    Variable(Variable),
+    Map(Map),
+    Combine(Operator),
+    Reduce(Reduction),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Variable {
+    N,
+    P,
+    Sigma2,
+    K,
+    Lambda,
+    Alpha,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Map {
+    Negate,
+    Sqrt,
+    Log,
+    Exp,
+    Abs,
+    WholePower(i32),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Operator {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Power,
+    Min,
+    Max,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Reduction {
+    Fold(Operator),
+    Mean,
+    Geomean,
+    Median,
+}
+
+impl Formula {
+    pub(crate) fn parse(text: &str, role: Role) -> Result<Self, String> {
+        Ok(Self { text: text.into(), steps: parse::steps(text, role)? })
+    }
+
+    pub(crate) fn ignores_response(&self) -> bool {
+        !self.steps.iter().any(|step| matches!(step, Step::Variable(Variable::Sigma2 | Variable::Alpha)))
+    }
+}
+
+impl fmt::Display for Formula {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.text)
+    }
+}
+
+impl From<Formula> for String {
+    fn from(formula: Formula) -> Self {
+        formula.text
+    }
+}
+
+impl TryFrom<String> for Formula {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        Self::parse(&text, Role::Filter { has_k: true })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use collinear_core::spectral::{Pack, Real, Spectrum};
+    use rand::seq::IndexedRandom;
+    use rand::{RngExt, SeedableRng};
+    use rand_chacha::ChaCha8Rng;
+
+    use super::*;
+
+    /// n = 12, λ = (4, 1, ¼), α = (1, −3, 8), s² = 2 and k = 5.
+    fn value(text: &str) -> Result<Vec<f64>, String> {
+        let mut spectrum = Spectrum::new(12, true, 3, 3);
+        spectrum.set(
+            &[2.0, 1.0, 0.5].map(Pack::splat),
+            &[2.0, -3.0, 4.0].map(Pack::splat),
+            Pack::splat(16.0),
+        );
+        let formula = Formula::parse(text, Role::Filter { has_k: true })?;
+        Ok(formula
+            .evaluate(&spectrum, Pack::splat(5.0), &mut Stack::default())
+            .iter()
+            .map(|v| v.0[7])
+            .collect())
+    }
+
+    #[test]
+    fn formulas_mean_what_they_do_in_r() {
+        let cases: [(&str, &[f64]); 14] = [
+            ("n - p - 1", &[8.0]),
+            ("-2^2 + 2^-1 + 2^3^2", &[508.5]),
+            ("12 / 3 / 2 * (1 + 1e-1)", &[2.2]),
+            ("p * sigma2 / sum(alpha^2)", &[6.0 / 74.0]),
+            ("lambda / (lambda + k)", &[4.0 / 9.0, 1.0 / 6.0, 1.0 / 21.0]),
+            ("1 - lambda", &[-3.0, 0.0, 0.75]),
+            ("mean(alpha) + median(alpha) + geomean(lambda)", &[4.0]),
+            ("max(0, alpha) - min(alpha, lambda)", &[11.0]),
+            ("pmax(0, alpha) + pmin(lambda, 2)", &[3.0, 1.0, 8.25]),
+            ("sqrt(lambda) * abs(alpha)", &[2.0, 3.0, 4.0]),
+            ("exp(log(lambda) * 2) - lambda ^ 2.0", &[0.0, 0.0, 0.0]),
+            ("lambda^(1/2) + lambda**-2", &[2.0625, 2.0, 16.5]),
+            ("prod(lambda * 2) ^ (1 / p)", &[2.0]),
+            ("+alpha^0", &[1.0, 1.0, 1.0]),
+        ];
+        for (text, expected) in cases {
+            let found = value(text).unwrap();
+            assert_eq!(found.len(), expected.len(), "{text}");
+            assert!(found.iter().zip(expected).all(|(a, b)| (a - b).abs() < 1e-13), "{text} gave {found:?}");
+        }
+    }
+
+    #[test]
+    fn an_undefined_term_is_never_hidden() {
+        for text in
+            ["max(0, log(alpha))", "min(sqrt(alpha))", "median(log(alpha))", "sum(pmax(0, log(alpha)))"]
+        {
+            assert!(value(text).unwrap()[0].is_nan(), "{text}");
+        }
+    }
+
+    #[test]
+    fn mistakes_are_named() {
+        let cases = [
+            ("sum(lamda)", "did you mean `lambda`"),
+            ("sqr(n)", "did you mean `sqrt`"),
+            ("(n + 1", "`)`"),
+            ("n p", "character 3"),
+            ("", "ends"),
+            ("sum(alpha, n)", "one argument"),
+            ("alpha^2", "sum, mean"),
+            ("k + 1", "unknown name `k`"),
+            (&"(".repeat(100), "nested"),
+            (&"-".repeat(100), "nested"),
+        ];
+        for (text, expected) in cases {
+            let message = Formula::parse(text, Role::Parameter).unwrap_err();
+            assert!(message.contains(expected), "{text}: {message}");
+        }
+    }
+
+    #[test]
+    fn random_text_is_refused_or_evaluates() {
+        let pieces = [
+            "n", "alpha", "lambda", "2", "0.5", "1e999", "+", "-", "^", "/", "(", ")", ",", "max(", "sum(",
+            "é", " ",
+        ];
+        let mut rng = ChaCha8Rng::seed_from_u64(1);
+        let text =
+            |_| (0..rng.random_range(1..9)).map(|_| *pieces.choose(&mut rng).unwrap()).collect::<String>();
+        let lengths: Vec<usize> =
+            (0..30_000).map(text).filter_map(|text| value(&text).ok()).map(|v| v.len()).collect();
+        assert!(lengths.len() > 1000 && lengths.iter().all(|length| [1, 3].contains(length)));
+    }
+}

@@ -1,0 +1,136 @@
+//! A predictor matrix that every replication shares, decomposed once.
+
+use collinear_core::faer::{Mat, MatRef};
+use collinear_core::spectral::{Pack, Real};
+use collinear_core::{Error as FitError, Regression};
+use rand::RngExt;
+use rand_distr::StandardNormal;
+
+use super::{Covariance, beta};
+use crate::draw::{Purpose, Streams};
+use crate::{Cell, Error, Errors, Study};
+
+pub(crate) struct FixedDesign {
+    pub x: Mat<f64>,
+    pub basis: Basis,
+    pub loadings: Mat<f64>,
+    /// U'Xβ.
+    pub signal: Vec<f64>,
+    /// Each row's error standard deviation.
+    pub error_spreads: Vec<f64>,
+    pub largest_vif: f64,
+    /// Empty unless an estimator cross-validates.
+    pub folds: Vec<Fold>,
+}
+
+/// The part of a spectrum that does not depend on the response.
+pub(crate) struct Basis {
+    pub u: Mat<f64>,
+    pub singular_values: Vec<Pack>,
+    pub varying_predictors: usize,
+}
+
+pub(crate) struct Fold {
+    pub training: Basis,
+    pub training_rows: Vec<usize>,
+    pub rows: Vec<usize>,
+    /// The fold's rows on the training set's components.
+    pub scores: Mat<f64>,
+}
+
+impl FixedDesign {
+    /// Also returns β, which depends on the matrix.
+    pub fn new(study: &Study, cell: &Cell) -> Result<(Vec<f64>, Self), Error> {
+        let mut x = match cell.data() {
+            Some(data) => data.matrix()?.clone(),
+            None => draw(study.seed, cell),
+        };
+        let everyone: Vec<usize> = (0..cell.n).collect();
+        let (mut centred, mut shrunk) = (centred_on(x.as_ref(), &everyone, &everyone), vec![1.0; cell.p]);
+        if let Some(variance) = cell.rescale.variance(cell.n) {
+            for (j, by) in shrunk.iter_mut().enumerate() {
+                let length = centred.col(j).norm_l2();
+                *by = if length > 0.0 { length / (variance * (cell.n - 1) as f64).sqrt() } else { 1.0 };
+                centred.col_as_slice_mut(j).iter_mut().for_each(|value| *value /= *by);
+            }
+            x = centred.clone();
+        }
+        let beta = beta::for_fixed(cell, &centred, &shrunk)?;
+
+        // Only the folds depend on this response, and they are dealt by it.
+        let row_numbers: Vec<f64> = (0..cell.n).map(|row| row as f64).collect();
+        let data = Regression::new(x.as_ref(), &row_numbers);
+        let (basis, loadings) = Basis::new(&data, &centred)?;
+        let signal = basis.u.transpose() * (&centred * MatRef::from_column_major_slice(&beta, cell.p, 1));
+        let d = data.spectrum()?.singular_values();
+        let vif = |j: usize| {
+            let length = centred.col(j).norm_l2();
+            loadings.row(j).iter().zip(d).map(|(loading, d)| (loading * length / d).powi(2)).sum::<f64>()
+        };
+        let fold = |training: &Regression<'_>, kept: &[usize], held: &[usize]| {
+            let (basis, loadings) = Basis::new(training, &centred_on(x.as_ref(), kept, kept))?;
+            let scores = centred_on(x.as_ref(), held, kept) * loadings;
+            Ok(Fold { training: basis, training_rows: kept.to_vec(), rows: held.to_vec(), scores })
+        };
+        let design = Self {
+            folds: if study.cross_validates() && cell.n > 2 {
+                data.map_training_sets(fold)?
+            } else {
+                Vec::new()
+            },
+            largest_vif: (0..cell.p).map(vif).fold(1.0, f64::max),
+            error_spreads: error_spreads(cell, &centred),
+            signal: signal.col_as_slice(0).to_vec(),
+            basis,
+            loadings,
+            x: x.clone(),
+        };
+        Ok((beta, design))
+    }
+}
+
+impl Basis {
+    /// Also returns the loadings.
+    fn new(data: &Regression<'_>, centred: &Mat<f64>) -> Result<(Self, Mat<f64>), FitError> {
+        let (spectrum, loadings) = (data.spectrum()?, data.loadings()?);
+        let (mut u, d) = (centred * &loadings, spectrum.singular_values());
+        for (k, d) in d.iter().enumerate() {
+            u.col_as_slice_mut(k).iter_mut().for_each(|score| *score /= d);
+        }
+        let singular_values = d.iter().map(|&d| Pack::splat(d)).collect();
+        Ok((Self { u, singular_values, varying_predictors: spectrum.predictors() }, loadings))
+    }
+}
+
+/// Cells that differ only in β, the errors or the rescaling get the same matrix.
+fn draw(seed: u64, cell: &Cell) -> Mat<f64> {
+    let (n, p, correlation, rho) = (cell.n, cell.p, cell.correlation, cell.rho);
+    let shape = Cell { n, p, correlation, rho, structure: cell.structure.clone(), ..Cell::default() };
+    let mut generator = Streams::new(seed, shape.digest()).generator(Purpose::FixedPredictors, 0);
+    let mut values: Vec<f64> = (0..n * p).map(|_| generator.sample(StandardNormal)).collect();
+    let covariance = Covariance::of(cell);
+    values.chunks_exact_mut(p).for_each(|row| covariance.mix(row, 0));
+    MatRef::from_row_major_slice(&values, n, p).to_owned()
+}
+
+/// The given `rows` of `x`, less the means of its rows `around`.
+fn centred_on(x: MatRef<'_, f64>, rows: &[usize], around: &[usize]) -> Mat<f64> {
+    // Working from one of the values keeps the digits of a column with a large offset.
+    let shifted = |row: usize, j: usize| x[(row, j)] - x[(around[0], j)];
+    let mean = |j| around.iter().map(|&row| shifted(row, j)).sum::<f64>() / around.len() as f64;
+    let means: Vec<f64> = (0..x.ncols()).map(mean).collect();
+    Mat::from_fn(rows.len(), x.ncols(), |i, j| shifted(rows[i], j) - means[j])
+}
+
+/// Heteroscedastic variances go as exp(γz) in the first predictor that varies, and average σ².
+fn error_spreads(cell: &Cell, centred: &Mat<f64>) -> Vec<f64> {
+    let first = centred.col_iter().find(|column| column.norm_max() > 0.0);
+    let (Errors::Heteroscedastic(strength), Some(first)) = (cell.errors, first) else {
+        return vec![cell.sigma; cell.n];
+    };
+    let slope = strength * (cell.n as f64).sqrt() / first.norm_l2();
+    let peak = first.iter().map(|x| slope * x).fold(f64::MIN, f64::max);
+    let variances: Vec<f64> = first.iter().map(|x| (slope * x - peak).exp()).collect();
+    let mean = variances.iter().sum::<f64>() / cell.n as f64;
+    variances.iter().map(|variance| cell.sigma * (variance / mean).sqrt()).collect()
+}

@@ -1,0 +1,66 @@
+//! Why an estimate is missing, or needs care.
+
+use std::fmt;
+
+use crate::{Cell, Errors, Predictors};
+
+/// A remark on an estimate. It displays as a sentence.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Note {
+    /// Least squares' errors have an infinite mean, since n ≤ p + 2 with random predictors.
+    InfiniteMean,
+    /// Another estimator in such a cell, whose mean may be infinite too.
+    MeanMayBeInfinite,
+    /// The errors may have no finite variance, since n ≤ p + 4 with random predictors.
+    FewRows,
+    /// Squared errors have no finite variance under t errors with 4 degrees of freedom or fewer.
+    HeavyErrors,
+    /// Least squares has no unique solution.
+    RankDeficient,
+    /// More components were asked for than there are.
+    PastRank,
+    /// s² is undefined.
+    NoResidualDf,
+    /// An exact fit has no residual standard error.
+    ExactFit,
+    /// The rule gave no usable value.
+    RuleUndefined,
+    /// k was infinite in some replications.
+    InfiniteK,
+    /// No slope has a sign to get wrong.
+    ZeroBeta,
+}
+
+impl Note {
+    /// What the cell's design says about the tails of a loss.
+    pub(crate) fn on_tails(cell: &Cell) -> Option<Self> {
+        if cell.has_infinite_risk() {
+            Some(Self::MeanMayBeInfinite)
+        } else if cell.predictors == Predictors::Random && (cell.p + 1..=cell.p + 4).contains(&cell.n) {
+            Some(Self::FewRows)
+        } else {
+            matches!(cell.errors, Errors::T(..=4.0)).then_some(Self::HeavyErrors)
+        }
+    }
+}
+
+impl fmt::Display for Note {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::InfiniteMean => {
+                "the mean error of least squares does not exist (it is infinite) when n <= p + 2; use the median"
+            }
+            Self::MeanMayBeInfinite => "the mean may not exist when n <= p + 2; use the median",
+            Self::FewRows => "the variance may be infinite when n <= p + 4; the Monte Carlo SE is unreliable",
+            Self::HeavyErrors => "the variance is infinite under t errors with df <= 4; the Monte Carlo SE is unreliable",
+            Self::RankDeficient => "least squares is undefined because the rank is below p",
+            Self::PastRank => "undefined because there are fewer components than were asked for",
+            Self::NoResidualDf => "undefined where it needs s² because there are no residual degrees of freedom",
+            Self::ExactFit => "an exact fit has no residual standard error and counts as undefined",
+            Self::RuleUndefined => "replications in which the rule gave no valid value count as undefined",
+            Self::InfiniteK => "k was infinite (the intercept alone) in some replications; use a median or k_infinite",
+            Self::ZeroBeta => "undefined because every true slope is zero",
+        })
+    }
+}

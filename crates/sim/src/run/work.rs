@@ -1,0 +1,111 @@
+//! Running blocks on threads.
+
+use std::ops::Range;
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::time::Instant;
+
+use super::plan::Plan;
+use crate::evaluate::Evaluator;
+use crate::model::Model;
+use crate::tally::{Block, Layout, Tally};
+use crate::{Cell, Error, Study};
+
+/// A cell's model, built by the first thread to need it. `None` records a failure.
+type SharedModel = Arc<OnceLock<Option<Model>>>;
+
+/// The newest cell's model, which outlives a pause so that it is built only once.
+#[derive(Default)]
+pub(super) struct ModelCache(Option<(usize, SharedModel)>);
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Stage {
+    Pilot,
+    Main,
+}
+
+pub(super) struct Work<'a> {
+    pub study: &'a Study,
+    pub cells: &'a [Cell],
+    pub plan: &'a Plan,
+    pub stage: Stage,
+    pub deadline: Option<Instant>,
+    pub threads: usize,
+    pub progress: &'a (dyn Fn(u64) + Sync),
+}
+
+struct Queue<'a> {
+    next: u64,
+    cache: &'a mut ModelCache,
+    failure: Option<Error>,
+}
+
+struct Task {
+    cell: usize,
+    replications: Range<u64>,
+    model: SharedModel,
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Work<'_> {
+    /// Runs blocks from `first` until the deadline, and at least one. Blocks are taken in order
+    /// and all are finished, so the returned count says exactly which are in `tallies`.
+    pub fn run(
+        &self,
+        first: u64,
+        tallies: &mut [Option<Tally>],
+        cache: &mut ModelCache,
+    ) -> Result<u64, Error> {
+        let (layout, queue) =
+            (Layout::new(self.study), Mutex::new(Queue { next: first, cache, failure: None }));
+        let tallies: Vec<_> = tallies.iter_mut().map(Mutex::new).collect();
+        let take = || self.take(&mut lock(&queue), first);
+        let worker = || {
+            let mut next = take();
+            while let Some(Task { cell: index, model, .. }) = &next {
+                let (index, cell, shared) = (*index, &self.cells[*index], model.clone());
+                let build =
+                    || Model::new(self.study, cell).map_err(|error| lock(&queue).failure = Some(error)).ok();
+                let Some(model) = shared.get_or_init(build) else { return };
+                let streams = if self.stage == Stage::Pilot { model.streams.pilot() } else { model.streams };
+                let (mut evaluator, mut block) =
+                    (Evaluator::new(self.study, model, streams), Block::new(&layout, cell));
+                while let Some(Task { replications, .. }) = next.take_if(|task| task.cell == index) {
+                    block.run(&mut evaluator, replications.clone());
+                    let start = || {
+                        Tally::new(&layout, cell, model.rank(), evaluator.exact_risks(layout.estimators()))
+                    };
+                    lock(&tallies[index]).get_or_insert_with(start).add_block(&block);
+                    (self.progress)(replications.end - replications.start);
+                    next = take();
+                }
+            }
+        };
+        // These are not the pool's threads: one that waits for a model must not hold up its builder.
+        std::thread::scope(|scope| {
+            for _ in 1..self.threads {
+                // A thread that cannot start leaves its share to the others.
+                drop(std::thread::Builder::new().spawn_scoped(scope, worker));
+            }
+            worker();
+        });
+        let Queue { next, failure, .. } = queue.into_inner().unwrap_or_else(PoisonError::into_inner);
+        failure.map_or(Ok(next), Err)
+    }
+
+    fn take(&self, queue: &mut Queue<'_>, first: u64) -> Option<Task> {
+        let started = queue.next - first >= self.threads as u64;
+        if queue.failure.is_some()
+            || started && self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
+        {
+            return None;
+        }
+        let (cell, replications) = self.plan.block(queue.next)?;
+        queue.next += 1;
+        queue.cache.0.take_if(|(cached, _)| *cached != cell);
+        let (_, model) = queue.cache.0.get_or_insert_with(|| (cell, SharedModel::default()));
+        Some(Task { cell, replications, model: model.clone() })
+    }
+}

@@ -1,0 +1,186 @@
+//! The values that design keys take, and their labels.
+
+use std::fmt;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{UserData, digest};
+
+/// How the predictors are correlated.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Structure {
+    /// Every pair has the same correlation.
+    Equicorrelated,
+    /// Predictors i and j have the correlation to the power |i − j|.
+    Ar1,
+    /// xⱼ = √(1−ρ²)·zⱼ + ρ·zₚ₊₁, so that every pair has correlation ρ².
+    Standard,
+    /// The same with zₚ as the shared variate, which gives the last predictor another variance.
+    StandardShared,
+    /// Independent blocks of this many, equicorrelated within.
+    BlockSize(usize),
+    /// This correlation matrix.
+    Matrix(Arc<[Vec<f64>]>),
+    /// A correlation matrix with this √(λ₁/λₚ), whose eigenvalues fall in equal ratios.
+    ConditionNumber(f64),
+}
+
+/// The direction of the true slopes.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Beta {
+    /// (1, 1, …).
+    #[default]
+    Equal,
+    /// The eigenvector of Σ with the largest eigenvalue, which favours shrinkage.
+    Leading,
+    /// The one with the smallest, which does not.
+    Trailing,
+    /// No signal.
+    Zero,
+    /// The least-squares slopes of the response in the user's file.
+    Fitted,
+    /// These slopes.
+    Values(Arc<[f64]>),
+}
+
+/// The errors' distribution. Each is rescaled to variance σ².
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Errors {
+    /// Normal.
+    #[default]
+    Normal,
+    /// Student's t with these degrees of freedom.
+    T(f64),
+    /// A centred gamma distribution with this skewness.
+    Skewed(f64),
+    /// Normal, but some errors are wider.
+    Contaminated {
+        /// The share that are.
+        share: f64,
+        /// How many times wider.
+        scale: f64,
+    },
+    /// Normal with variance proportional to exp(γz), for z the standardised first predictor.
+    Heteroscedastic(f64),
+}
+
+/// Where the predictors come from.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Predictors {
+    /// Drawn afresh in each replication.
+    #[default]
+    Random,
+    /// Drawn once for the cell.
+    Fixed,
+    /// The user's own.
+    File(Arc<UserData>),
+}
+
+/// The units in which β is stated and coefficient errors are measured.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Rescale {
+    /// As drawn, or as in the file.
+    #[default]
+    Raw,
+    /// Centred, with variance 1 (divisor n − 1).
+    UnitVariance,
+    /// Centred, with sum of squares 1.
+    UnitLength,
+}
+
+impl Rescale {
+    pub(crate) fn variance(self, n: usize) -> Option<f64> {
+        match self {
+            Self::Raw => None,
+            Self::UnitVariance => Some(1.0),
+            Self::UnitLength => Some(1.0 / (n - 1) as f64),
+        }
+    }
+}
+
+impl Structure {
+    pub(crate) fn takes_correlation(&self) -> bool {
+        !matches!(self, Self::Matrix(_) | Self::ConditionNumber(_))
+    }
+}
+
+/// A short name for numbers that are too many to print.
+fn fingerprint<'a>(values: impl IntoIterator<Item = &'a f64>) -> String {
+    let digest = digest(values.into_iter().flat_map(|value| value.to_le_bytes()));
+    format!("#{:08x}", (digest ^ digest >> 64) as u32)
+}
+
+impl fmt::Display for Structure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Equicorrelated => write!(f, "equicorrelated"),
+            Self::Ar1 => write!(f, "ar1"),
+            Self::Standard => write!(f, "standard"),
+            Self::StandardShared => write!(f, "standard_shared"),
+            Self::BlockSize(size) => write!(f, "block_size({size})"),
+            Self::Matrix(rows) => write!(f, "matrix({})", fingerprint(rows.iter().flatten())),
+            Self::ConditionNumber(kappa) => write!(f, "condition_number({kappa})"),
+        }
+    }
+}
+
+impl fmt::Display for Beta {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Equal => write!(f, "equal"),
+            Self::Leading => write!(f, "leading"),
+            Self::Trailing => write!(f, "trailing"),
+            Self::Zero => write!(f, "zero"),
+            Self::Fitted => write!(f, "fitted"),
+            Self::Values(values) if values.len() > 8 => write!(f, "values({})", fingerprint(values.iter())),
+            Self::Values(values) => {
+                write!(f, "values({})", values.iter().map(f64::to_string).collect::<Vec<_>>().join(" "))
+            }
+        }
+    }
+}
+
+impl fmt::Display for Errors {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Normal => write!(f, "normal"),
+            Self::T(df) => write!(f, "t({df})"),
+            Self::Skewed(skewness) => write!(f, "skewed({skewness})"),
+            Self::Contaminated { share, scale } => write!(f, "contaminated({share} {scale})"),
+            Self::Heteroscedastic(strength) => write!(f, "heteroscedastic({strength})"),
+        }
+    }
+}
+
+impl fmt::Display for Predictors {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Random => write!(f, "random"),
+            Self::Fixed => write!(f, "fixed"),
+            Self::File(data) => match &data.source.formula {
+                Some(formula) => write!(f, "file({}: {formula})", data.source.file),
+                None => write!(f, "file({})", data.source.file),
+            },
+        }
+    }
+}
+
+impl fmt::Display for Rescale {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Raw => "raw",
+            Self::UnitVariance => "unit_variance",
+            Self::UnitLength => "unit_length",
+        })
+    }
+}

@@ -1,0 +1,90 @@
+//! Sums without rounding, which therefore do not depend on the order of their terms.
+
+use serde::{Deserialize, Serialize};
+
+/// Shewchuk's expansion: parts that do not overlap, in rising size, and add up to the sum.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct ExactSum(Vec<f64>);
+
+impl ExactSum {
+    pub fn add(&mut self, mut term: f64) {
+        if term == 0.0 {
+            return;
+        }
+        self.0.retain_mut(|part| {
+            (term, *part) = two_sum(term, *part);
+            *part != 0.0
+        });
+        if term != 0.0 {
+            self.0.push(term);
+        }
+    }
+
+    pub fn add_product(&mut self, a: f64, b: f64) {
+        self.add(a.mul_add(b, -(a * b)));
+        self.add(a * b);
+    }
+
+    pub fn merge(&mut self, other: &Self) {
+        other.0.iter().for_each(|&part| self.add(part));
+    }
+
+    pub fn add_multiple(&mut self, other: &Self, factor: f64) {
+        other.0.iter().for_each(|&part| self.add_product(part, factor));
+    }
+
+    pub fn of_product(a: f64, b: f64) -> Self {
+        let mut product = Self::default();
+        product.add_product(a, b);
+        product
+    }
+
+    /// The nearest double, so equal sums give equal bits however their parts are split.
+    pub fn value(&self) -> f64 {
+        let (mut parts, mut sum, mut lost) = (self.0.iter().rev(), 0.0, 0.0);
+        while lost == 0.0
+            && let Some(&part) = parts.next()
+        {
+            (sum, lost) = two_sum(sum, part);
+        }
+        // What looked like a tie is not one if a further part lies on the same side.
+        let beyond = sum + 2.0 * lost;
+        match parts.next() {
+            Some(part) if part.signum() == lost.signum() && beyond - sum == 2.0 * lost => beyond,
+            _ => sum,
+        }
+    }
+}
+
+/// The rounded sum, and what the rounding lost.
+fn two_sum(a: f64, b: f64) -> (f64, f64) {
+    let sum = a + b;
+    let from_b = sum - a;
+    (sum, (a - (sum - from_b)) + (b - from_b))
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::seq::SliceRandom;
+    use rand::{RngExt, SeedableRng};
+    use rand_chacha::ChaCha8Rng;
+
+    use super::*;
+
+    #[test]
+    fn a_sum_in_any_order_is_the_rounded_integer_sum() {
+        let mut rng = ChaCha8Rng::seed_from_u64(1);
+        for _ in 0..5000 {
+            // Few bits in each term make ties common.
+            let mut terms: Vec<i128> = (0..6)
+                .map(|_| rng.random_range(-3..4) << (rng.random_range(0..5) * 26 + rng.random_range(0..3)))
+                .collect();
+            terms.shuffle(&mut rng);
+            let mut halves = [ExactSum::default(), ExactSum::default()];
+            terms.iter().for_each(|&term| halves[rng.random_range(0..2)].add(term as f64));
+            let [mut sum, other] = halves;
+            sum.merge(&other);
+            assert_eq!(sum.value(), terms.iter().sum::<i128>() as f64, "{terms:?}");
+        }
+    }
+}
