@@ -1,9 +1,8 @@
 #![doc = include_str!("../README.md")]
 
+mod analysis;
 mod completions;
-#[allow(dead_code)]
 mod output;
-#[allow(dead_code)]
 mod progress;
 
 use std::ffi::OsString;
@@ -22,12 +21,15 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     #[command(flatten)]
+    Analysis(Box<analysis::Command>),
+    #[command(flatten)]
     Completions(completions::Command),
 }
 
 impl Command {
     fn run(self) -> anyhow::Result<()> {
         match self {
+            Self::Analysis(command) => command.run(),
             Self::Completions(command) => command.run(),
         }
     }
@@ -49,7 +51,6 @@ pub fn run(arguments: impl IntoIterator<Item: Into<OsString> + Clone>) -> ExitCo
 }
 
 /// An error in the command line that only shows after parsing. It exits with status 2.
-#[allow(dead_code)]
 fn bad_usage(message: impl std::fmt::Display) -> anyhow::Error {
     clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, format!("{message}\n")).into()
 }

@@ -51,6 +51,16 @@ pub fn create_folder(path: &Path) -> Result<()> {
         .with_context(|| format!("cannot write in the folder {}", path.display()))
 }
 
+/// Checks that [`write_file`] has somewhere to write.
+pub fn check_writable(path: &Path) -> Result<()> {
+    let checked = match fs::metadata(path) {
+        Ok(existing) if existing.is_dir() => Err(ErrorKind::IsADirectory.into()),
+        Ok(existing) if !existing.is_file() => Ok(()),
+        _ => temporary_file(path.parent().unwrap_or(Path::new(""))).map(drop),
+    };
+    checked.map_err(explained).with_context(|| format!("cannot write {}", path.display()))
+}
+
 /// Writes a file whole or not at all: after any failure, what the path held is intact.
 pub fn write_file(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
     replace(path, contents.as_ref())
@@ -97,7 +107,10 @@ fn explained(error: io::Error) -> anyhow::Error {
             anyhow!("the disk is full; free some space and run again")
         }
         ErrorKind::NotFound => anyhow!("its folder does not exist; create it or choose another path"),
-        ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem => {
+        ErrorKind::PermissionDenied
+        | ErrorKind::IsADirectory
+        | ErrorKind::NotADirectory
+        | ErrorKind::ReadOnlyFilesystem => {
             anyhow!("{}; choose another path", error.kind())
         }
         _ => error.into(),

@@ -101,8 +101,7 @@ impl Diagnostics {
             return Ok(diagnostics);
         }
         let factor = regression.factor()?;
-        diagnostics.vifs =
-            z.spread(None, |j, column| Some((factor.deviation(j + 1) * column.length).powi(2).max(1.0)));
+        diagnostics.vifs = z.spread(None, |j, _| Some(factor.vif(j)));
         for dependency in &factor.dependencies {
             for column in dependency.terms.iter().map(|term| term.0).chain([dependency.column]) {
                 diagnostics.vifs[column] = Some(f64::INFINITY);

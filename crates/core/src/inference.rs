@@ -14,6 +14,8 @@ pub struct Coefficient {
     pub estimate: f64,
     /// Its standard error.
     pub std_error: f64,
+    /// Its variance inflation factor among the predictors kept; `None` for the intercept.
+    pub vif: Option<f64>,
     df: f64,
 }
 
@@ -75,8 +77,12 @@ impl Regression<'_> {
     pub fn inference(&self) -> Result<Inference, Error> {
         let (z, factor, fit) = (self.standardized()?, self.factor()?, self.fit(&Estimator::Ols)?);
         let (sigma, df, rank) = (fit.residual_se()?, fit.residual_df(), factor.kept.len());
-        let coefficient =
-            |row: usize, estimate| Coefficient { estimate, std_error: sigma * factor.deviation(row), df };
+        let coefficient = |row: usize, estimate| Coefficient {
+            estimate,
+            std_error: sigma * factor.deviation(row),
+            vif: row.checked_sub(1).map(|j| factor.vif(j)),
+            df,
+        };
         let f_test = fit.r2().and_then(|_| match rank {
             0 => Err(Undefined::NoVariation),
             _ if sigma == 0.0 => Err(Undefined::ExactFit),

@@ -11,6 +11,9 @@ pub struct ReadOptions {
     pub separator: Option<u8>,
     /// The mark between a number's whole part and its fraction.
     pub decimal: Option<DecimalMark>,
+    /// Whether a row of empty cells above the last row of data is a row, so that predictions line
+    /// up with their file. A line with no separators never is.
+    pub keep_empty_rows: bool,
 }
 
 /// The mark between a number's whole part and its fraction.

@@ -203,6 +203,11 @@ impl Factor {
         unit * self.root.row(row).iter().map(|w| (w / unit).squared()).sum::<f64>().sqrt()
     }
 
+    /// The variance inflation factor of Z's column `j`, among the columns kept.
+    pub fn vif(&self, j: usize) -> f64 {
+        (self.deviation(j + 1) * self.columns[j].length).powi(2).max(1.0)
+    }
+
     /// Rows with the cross-products `products`, centred and scaled as this factor's rows were:
     /// their Z, and their y.
     pub fn stand_ins(&self, z: &Standardized<'_>, products: &CrossProducts) -> (Mat<f64>, Vec<f64>) {

@@ -57,7 +57,7 @@ impl Block {
         Ok(())
     }
 
-    /// Returns whether the row has any value.
+    /// Returns whether the row counts.
     fn parse_row(&mut self, fields: &mut Fields, layout: &Layout) -> Result<bool, Error> {
         let (line, expected, mark) = (fields.line, layout.names.len(), layout.notation.mark());
         let (mut found, mut blanks, mut then) = (0, 0, Then::Field);
@@ -89,7 +89,7 @@ impl Block {
         if has_value && found < expected || beyond_names.is_some() && found > layout.header_fields {
             return Err(Problem::RowLength { found, expected }.on_line(line));
         }
-        Ok(has_value)
+        Ok(has_value || layout.keep_empty_rows && found >= expected)
     }
 
     /// The value of a cell that is a plain number once unquoted. Other text is kept, for a NaN.

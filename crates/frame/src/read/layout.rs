@@ -31,6 +31,7 @@ pub struct Layout {
     /// The offset of the byte after the header.
     pub data_start: usize,
     pub data_line: usize,
+    pub keep_empty_rows: bool,
     pub notes: Vec<Note>,
 }
 
@@ -87,6 +88,7 @@ impl Layout {
             header_fields: row_names + row.cells.len(),
             data_start: row.end,
             data_line: row.next_line,
+            keep_empty_rows: options.keep_empty_rows,
             notes,
         })
     }

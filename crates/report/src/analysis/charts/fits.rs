@@ -1,0 +1,115 @@
+//! Figures of coefficients, residuals and errors.
+
+use collinear_core::{Score, t_critical};
+
+use super::{NAMED, along_spectrum, spread};
+use crate::analysis::Subject;
+use crate::number::count;
+use crate::{Axis, Figure, Panel, Point, Series};
+
+/// More points than this only blacken a scatter plot.
+const MOST_POINTS: usize = 2000;
+
+/// A slope times its predictor's standard deviation, with an interval that may be NaN.
+pub struct Effect {
+    pub value: f64,
+    pub interval: (f64, f64),
+}
+
+impl From<f64> for Effect {
+    fn from(value: f64) -> Self {
+        Self { value, interval: (f64::NAN, f64::NAN) }
+    }
+}
+
+/// Each method's effects. `level` names the level of their intervals, if they have any.
+pub fn coefficients(subject: &Subject, methods: &[(&str, Vec<Effect>)], level: Option<String>) -> Figure {
+    let label = format!("Change in {} per SD", subject.response_name());
+    let intervals = level.map_or(String::new(), |level| format!(", with {level} confidence intervals"));
+    let figure = Figure::new(
+        "coefficients",
+        format!("Each coefficient times its predictor's standard deviation{intervals}."),
+    );
+    let point = |x, y, effect: &Effect| Point::new(x, y).between(effect.interval.0, effect.interval.1);
+    if subject.terms.len() <= NAMED {
+        let series = methods.iter().map(|(name, effects)| {
+            Series::points(*name, effects.iter().zip(0..).map(|(it, j)| point(it.value, f64::from(j), it)))
+        });
+        let panel = Panel::new(Axis::linear(label), Axis::categories("", subject.terms)).all_series(series);
+        let height = subject.terms.len() * (16 + 8 * methods.len());
+        return figure.panel(panel.vertical_line(0.0, "")).panel_size(520, height.clamp(100, 1000) as u32);
+    }
+    let (across, places) = along_spectrum(subject.terms);
+    let panels = methods.iter().map(|(name, effects)| {
+        let line =
+            Series::line("", effects.iter().zip(&places).map(|(it, &x)| point(x, it.value, it))).banded();
+        let up = if methods.len() > 1 { "Change per SD" } else { &label };
+        Panel::new(Axis::linear(&across), Axis::linear(up)).title(*name).series(line).horizontal_line(0.0, "")
+    });
+    figure.panels(panels).columns(1).panel_size(760, if methods.len() > 1 { 150 } else { 300 })
+}
+
+pub fn residuals(subject: &Subject, fitted: &[f64]) -> Figure {
+    let (y, response) = (subject.y(), subject.response_name());
+    let mut rows: Vec<(f64, f64)> = y.iter().zip(fitted).map(|(y, &fitted)| (fitted, y - fitted)).collect();
+    rows.sort_unstable_by(|a, b| a.1.total_cmp(&b.1));
+    // Thinning by the residuals' rank keeps their distribution and their extremes.
+    let (shown, n) = (spread(rows.len(), MOST_POINTS), rows.len() as f64);
+    let scatter = |point: &dyn Fn(usize, f64, f64) -> (f64, f64)| {
+        Series::points("", shown.iter().map(|&i| point(i, rows[i].0, rows[i].1)))
+    };
+    let diagonal = |ends: [(f64, f64); 2]| Series::line("", ends).faint();
+    let (low, high) =
+        fitted.iter().fold((f64::NAN, f64::NAN), |(low, high), &it| (low.min(it), high.max(it)));
+    let quantile = |i: usize| normal_quantile((i as f64 + 0.625) / (n + 0.25));
+    let (reach, size) = (quantile(0), (rows.iter().map(|row| row.1 * row.1).sum::<f64>() / n).sqrt());
+
+    let panels = [
+        Panel::new(Axis::linear("Fitted"), Axis::linear(response))
+            .title("Observed against fitted")
+            .series(diagonal([(low, low), (high, high)]))
+            .series(scatter(&|_, fitted, residual| (fitted, fitted + residual))),
+        Panel::new(Axis::linear("Fitted"), Axis::linear("Residual"))
+            .title("Residuals against fitted")
+            .horizontal_line(0.0, "")
+            .series(scatter(&|_, fitted, residual| (fitted, residual))),
+        Panel::new(Axis::linear("Normal quantile"), Axis::linear("Residual"))
+            .title("Normal Q–Q")
+            .series(diagonal([(reach, reach * size), (-reach, -reach * size)]))
+            .series(scatter(&|i, _, residual| (quantile(i), residual))),
+    ];
+    let mut caption = String::from(
+        "Residuals. A curve, a funnel or heavy tails would make prediction intervals less reliable.",
+    );
+    if shown.len() < rows.len() {
+        caption +=
+            &format!(" These are {} of the {} rows.", count(shown.len() as u64), count(rows.len() as u64));
+    }
+    Figure::new("residuals", caption).panels(panels).panel_size(235, 235)
+}
+
+fn normal_quantile(share: f64) -> f64 {
+    t_critical((2.0 * share - 1.0).abs(), f64::INFINITY).unwrap_or(0.0).copysign(share - 0.5)
+}
+
+/// The last score is the baseline's, which would squeeze the differences between the others.
+pub fn errors(subject: &Subject, scores: &[(&str, &Score)]) -> Figure {
+    let panel = |label: String, scores: &[(&str, &Score)], measure: fn(&Score) -> (f64, f64)| {
+        let points = scores.iter().zip(0..).map(|((_, score), place)| {
+            let (value, error) = measure(score);
+            Point::new(value, f64::from(place)).between(value - 2.0 * error, value + 2.0 * error)
+        });
+        Panel::new(Axis::linear(label).including(0.0), Axis::categories("", scores.iter().map(|it| it.0)))
+            .series(Series::points("", points))
+    };
+    let methods = &scores[..scores.len().saturating_sub(1)];
+    let panels = [
+        panel(format!("RMSE of {}", subject.response_name()), scores, |it| (it.rmse, it.std_error))
+            .title("Error"),
+        panel("RMSE above the best".into(), methods, |it| (it.excess, it.excess_std_error))
+            .title("Paired difference")
+            .vertical_line(0.0, ""),
+    ];
+    let caption = "Cross-validated error, with bars of two standard errors. The paired differences decide between methods.";
+    Figure::new("errors", caption).panels(panels).panel_size(340, 170)
+}

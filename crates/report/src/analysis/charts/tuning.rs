@@ -1,0 +1,84 @@
+//! Figures of how a fit depends on its tuning.
+
+use collinear_core::{Error, Estimator, Fit, Regression, RidgeRule, Tuning};
+
+use super::spread;
+use crate::analysis::Subject;
+use crate::analysis::words::largest;
+use crate::number::compact;
+use crate::{Axis, Figure, Panel, Point, Series};
+
+const TRACE_STEPS: u32 = 60;
+const NAMED_TRACES: usize = 10;
+const MOST_TRACES: usize = 60;
+
+pub fn ridge_trace(subject: &Subject, regression: &Regression, chosen: f64) -> Result<Figure, Error> {
+    let eigenvalues = regression.spectrum()?.eigenvalues();
+    let (top, bottom) = (eigenvalues.first().unwrap_or(&1.0), eigenvalues.last().unwrap_or(&1.0));
+    let inside = if chosen > 0.0 && chosen.is_finite() { chosen } else { *top };
+    let (low, high) = ((bottom / 30.0).max(1e-12 * top).min(inside / 3.0), (30.0 * top).max(3.0 * inside));
+    let ks: Vec<f64> =
+        (0..=TRACE_STEPS).map(|i| low * (high / low).powf(f64::from(i) / f64::from(TRACE_STEPS))).collect();
+    let path = regression.fit_path(ks.iter().map(|&k| Estimator::Ridge(k.into())))?;
+    let spreads = regression.standard_deviations()?;
+    let trace = |j: usize| {
+        ks.iter().zip(&path).map(|(&k, fit)| (k, fit.slopes()[j] * spreads[j])).collect::<Vec<_>>()
+    };
+
+    let sizes: Vec<f64> = path[0].slopes().iter().zip(&spreads).map(|(slope, sd)| slope * sd).collect();
+    let named = largest(&sizes, NAMED_TRACES);
+    let others = spread(sizes.len(), MOST_TRACES).into_iter().filter(|j| !named.contains(j));
+    let label = format!("Change in {} per SD", subject.response_name());
+    let panel = Panel::new(Axis::log("Penalty k"), Axis::linear(label))
+        .all_series(named.iter().map(|&j| Series::line(&subject.terms[j], trace(j))))
+        .all_series(others.map(|j| Series::line("", trace(j)).faint()))
+        .horizontal_line(0.0, "")
+        .vertical_line(chosen, format!("k = {}", compact(chosen, 3)));
+    let mut caption =
+        String::from("Ridge trace. Coefficients that swing as k grows are poorly determined by the data.");
+    if sizes.len() > NAMED_TRACES {
+        caption += &format!(" The {NAMED_TRACES} largest are named, and others are pale.");
+    }
+    Ok(Figure::new("ridge-trace", caption).panel(panel))
+}
+
+/// A panel for each fit that has a curve. Too few rows to cross-validate leave none.
+pub fn validation(regression: &Regression, fits: &[&Fit]) -> Option<Figure> {
+    let panels: Vec<Panel> = fits.iter().filter_map(|fit| curve(regression, fit)).collect();
+    let caption = "Validation curves, with the chosen value marked. A band is one standard error.";
+    let figure = Figure::new("validation", caption);
+    match panels.len() {
+        0 => None,
+        1 => Some(figure.panels(panels).panel_size(560, 300)),
+        _ => Some(figure.panels(panels).shared_y().panel_size(235, 220)),
+    }
+}
+
+fn curve(regression: &Regression, fit: &Fit) -> Option<Panel> {
+    let up = Axis::log("Mean squared error");
+    let (title, errors, count) = match (fit.estimator(), fit.tuning()) {
+        (estimator @ Estimator::Ridge(_), Tuning::K(k)) => {
+            // The restricted likelihood is not an error of prediction, so leave-one-out stands in for it.
+            let (rule, title) = match estimator.ridge_rule() {
+                Some(RidgeRule::Gcv) => (RidgeRule::Gcv, "Ridge, generalised cross-validation"),
+                _ => (RidgeRule::Loo, "Ridge, leave-one-out"),
+            };
+            let line = Series::line("", regression.penalty_curve(rule).ok()?);
+            let panel = Panel::new(Axis::log("Penalty k"), up).title(title).series(line);
+            return Some(panel.vertical_line(k, format!("k = {}", compact(k, 3))));
+        }
+        (Estimator::Pcr(_), Tuning::Components(count)) => {
+            ("PCR, cross-validation", regression.pcr_curve(), count)
+        }
+        (Estimator::Pls(_), Tuning::Components(count)) => {
+            ("PLS, cross-validation", regression.pls_curve(), count)
+        }
+        _ => return None,
+    };
+    let errors = errors.ok()?.into_iter().take((2 * count).max(20) + 1);
+    let points = errors.zip(0..).map(|((mse, error), j)| Point::new(f64::from(j), mse).within(error));
+    let panel = Panel::new(Axis::counts("Components"), up)
+        .title(title)
+        .series(Series::marked_line("", points).banded());
+    Some(panel.vertical_line(count as f64, count.to_string()))
+}

@@ -1,0 +1,236 @@
+//! Which method predicts best, and how sure that is.
+
+use collinear_core::{Comparison, Contender, Error, Method, Regression, Score, Tuning, Verdict};
+use serde_json::{Value, json};
+
+use super::words::{capitalised, counted, listed};
+use super::{Figures, Subject, View, charts};
+use crate::number::{percent, significant};
+use crate::{Cell, Document, Table};
+
+/// The summary of a comparison of methods.
+pub struct ComparisonSummary<'a> {
+    subject: &'a Subject<'a>,
+    regression: &'a Regression<'a>,
+    comparison: &'a Comparison,
+    options: &'a str,
+}
+
+fn name(method: Method) -> &'static str {
+    match method {
+        Method::Ols => "OLS",
+        Method::Ridge => "ridge",
+        Method::Pcr => "PCR",
+        Method::Pls => "PLS",
+        Method::Baseline => "baseline",
+    }
+}
+
+impl<'a> ComparisonSummary<'a> {
+    /// Summarises a `comparison` on `regression`. The suggested `fit` command ends with `options`.
+    pub fn new(
+        subject: &'a Subject<'a>,
+        regression: &'a Regression<'a>,
+        comparison: &'a Comparison,
+        options: &'a str,
+    ) -> Self {
+        Self { subject, regression, comparison, options }
+    }
+
+    fn scores(&self) -> impl Iterator<Item = (Method, &Score)> {
+        self.comparison.contenders.iter().filter_map(|it| Some((it.method, it.score.as_ref().ok()?)))
+    }
+
+    fn rmse(&self, method: Method) -> Option<f64> {
+        self.scores().find(|it| it.0 == method).map(|it| it.1.rmse)
+    }
+
+    fn verdict(&self) -> String {
+        let recommended = self.comparison.recommended();
+        let error = self.rmse(recommended).unwrap_or(f64::NAN);
+        let gain = |other: Method| {
+            let theirs = self.rmse(other).filter(|&theirs| theirs > error)?;
+            Some(format!(
+                "{} below that of {}",
+                percent(1.0 - error / theirs, 0),
+                match other {
+                    Method::Baseline => "the baseline",
+                    _ => name(other),
+                }
+            ))
+        };
+        let gains: Vec<String> = [Method::Ols, Method::Baseline].into_iter().filter_map(gain).collect();
+        let margin = if gains.is_empty() { String::new() } else { format!(", which is {}", listed(&gains)) };
+        let outcome = format!("Its error on new rows is about {}{margin}.", significant(error, 3));
+        match &self.comparison.verdict {
+            Verdict::NothingPredicts => format!(
+                "Nothing here predicts {}: no method is reliably better than the baseline, which ignores the predictors.",
+                self.subject.response_name()
+            ),
+            Verdict::OlsIsFine => format!("OLS is fine: no other method predicts reliably better. {outcome}"),
+            Verdict::Tied(methods) => format!(
+                "{} are tied: the data cannot tell them apart. Use {}, which did best by a little. {outcome}",
+                capitalised(&listed(&methods.iter().map(|&method| name(method)).collect::<Vec<_>>())),
+                name(recommended),
+            ),
+            Verdict::Winner(method) => {
+                format!("Use {}: it predicts better than every other method. {outcome}", name(*method))
+            }
+        }
+    }
+
+    fn score_table(&self) -> Table {
+        let Comparison { folds, repeats, contenders, .. } = self.comparison;
+        let caption = format!(
+            "Error on held-out rows: {folds} folds, {}, tuned inside each fold",
+            counted(*repeats, "repeat")
+        );
+        let header = ["Method", "RMSE (SE)", "Above the best (SE)", "Instability", "Sign changes"];
+        let mut table = Table::new(caption, header);
+        for Contender { method, score } in contenders {
+            let label = Cell::from(name(*method)).strong(*method == self.comparison.recommended());
+            let Ok(score) = score else {
+                table.row([label, "not fitted".into()]);
+                continue;
+            };
+            let rmse = Cell::with_error(score.rmse, score.std_error).mark(if score.tied_with_best {
+                "*"
+            } else {
+                ""
+            });
+            let excess = match score.excess {
+                0.0 => "best".into(),
+                excess => Cell::with_error(excess, score.excess_std_error),
+            };
+            let stability = score.instability.map(|share| {
+                let changes = format!("{} of {}", score.sign_changes, self.subject.terms.len());
+                [Cell::shown_as(share, percent(share, 0)), changes.into()]
+            });
+            table.row([label, rmse, excess].into_iter().chain(stability.into_iter().flatten()));
+        }
+        let baseline = if self.subject.intercept { "the mean" } else { "zero" };
+        table.note(format!("* Tied with the best: within two paired standard errors, or 1%. The baseline predicts {baseline}."));
+        table.note(
+            "Instability is how far the standardised slopes move between training sets, relative to their size. \
+             Sign changes counts the slopes that take both signs.",
+        );
+        table
+    }
+
+    fn draw(&self, document: &mut Document) -> Result<(), Error> {
+        let scores: Vec<_> = self.scores().map(|(method, score)| (name(method), score)).collect();
+        document.figure(charts::errors(self.subject, &scores));
+
+        let methods = self.scores().map(|it| it.0).filter(|&method| method != Method::Baseline);
+        let fits: Vec<_> =
+            methods.filter_map(|it| Some((it, self.regression.fit(&it.estimator()).ok()?))).collect();
+        let spreads = self.regression.standard_deviations()?;
+        let effects = fits.iter().map(|(method, fit)| {
+            (
+                name(*method),
+                fit.slopes().iter().zip(&spreads).map(|(slope, sd)| (slope * sd).into()).collect(),
+            )
+        });
+        document.heading("Coefficients").figure(charts::coefficients(
+            self.subject,
+            &effects.collect::<Vec<_>>(),
+            None,
+        ));
+        if let Some(curves) =
+            charts::validation(self.regression, &fits.iter().map(|it| &it.1).collect::<Vec<_>>())
+        {
+            document.heading("Tuning on all the rows").figure(curves);
+        }
+        for (_, fit) in &fits {
+            if let Tuning::K(k) = fit.tuning() {
+                document.figure(charts::ridge_trace(self.subject, self.regression, k)?);
+            }
+        }
+        Ok(())
+    }
+}
+
+impl View for ComparisonSummary<'_> {
+    fn document(&self, figures: Figures) -> Result<Document, Error> {
+        let mut document = Document::new(format!("Methods for predicting {}", self.subject.response_name()));
+        document.paragraph(self.subject.description()).verdict(self.verdict());
+        if let method @ (Method::Ols | Method::Ridge | Method::Pcr | Method::Pls) =
+            self.comparison.recommended()
+        {
+            let (arguments, options) = (&self.subject.arguments, self.options);
+            document.code(format!("collinear fit {arguments} --method {method}{options} --save fit.json"));
+        }
+        document.table(self.score_table());
+        if figures == Figures::Draw {
+            self.draw(&mut document)?;
+        }
+        Ok(document)
+    }
+
+    fn table(&self) -> Table {
+        let header = [
+            "name",
+            "cv_rmse",
+            "std_error",
+            "excess",
+            "excess_std_error",
+            "instability",
+            "sign_changes",
+            "recommended",
+        ];
+        let mut table = Table::new("", header);
+        for Contender { method, score } in &self.comparison.contenders {
+            let numbers = score.as_ref().map_or([f64::NAN; 6], |it| {
+                let instability = it.instability.unwrap_or(f64::NAN);
+                [it.rmse, it.std_error, it.excess, it.excess_std_error, instability, it.sign_changes as f64]
+            });
+            let recommended = (*method == self.comparison.recommended()).to_string();
+            let numbers = numbers.map(|number| Cell::number(number, 7));
+            table.row([method.to_string().into()].into_iter().chain(numbers).chain([recommended.into()]));
+        }
+        table
+    }
+
+    fn json(&self) -> Value {
+        let method = |Contender { method, score }: &Contender| {
+            let score = score.as_ref().ok();
+            json!({
+                "name": method.to_string(),
+                "cv_rmse": score.map(|it| it.rmse),
+                "std_error": score.map(|it| it.std_error),
+                "excess": score.map(|it| it.excess),
+                "excess_std_error": score.map(|it| it.excess_std_error),
+                "tied_with_best": score.map(|it| it.tied_with_best),
+                "instability": score.and_then(|it| it.instability),
+                "sign_changes": score.map(|it| it.sign_changes),
+            })
+        };
+        json!({
+            "recommended": self.comparison.recommended().to_string(),
+            "outcome": match self.comparison.verdict {
+                Verdict::NothingPredicts => "nothing_predicts",
+                Verdict::OlsIsFine => "ols_is_fine",
+                Verdict::Tied(_) => "tied",
+                Verdict::Winner(_) => "winner",
+            },
+            "verdict": self.verdict(),
+            "rows_used": self.subject.x.nrows(),
+            "rows_dropped": self.subject.rows_dropped,
+            "folds": self.comparison.folds,
+            "repeats": self.comparison.repeats,
+            "methods": self.comparison.contenders.iter().map(method).collect::<Value>(),
+            "warnings": self.warnings(),
+        })
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        let failures = self.comparison.contenders.iter().filter_map(|Contender { method, score }| {
+            Some(format!(
+                "{} could not be fitted to every training set: {}.",
+                capitalised(name(*method)),
+                score.as_ref().err()?
+            ))
+        });
+        self.subject.notes.iter().cloned().chain(failures).collect()
+    }
+}

@@ -1,0 +1,326 @@
+//! A fit's summary, after R's `summary(lm(…))`.
+
+use collinear_core::{
+    Coefficient, Error, Estimator, Fit, Inference, Regression, Severity, Tuning, Undefined,
+};
+use serde_json::{Value, json};
+
+use super::words::{counted, largest};
+use super::{Figures, Subject, View, charts, method};
+use crate::number::{compact, percent, significant};
+use crate::{Cell, Document, Table};
+
+/// A document lists this many of a shrunken fit's slopes, when there are over twice as many.
+const SLOPES_SHOWN: usize = 25;
+
+/// The summary of a fit by any method. Only least squares gets standard errors, tests and
+/// intervals, since those of a biased estimator do not hold their level.
+pub struct FitSummary<'a> {
+    subject: &'a Subject<'a>,
+    regression: &'a Regression<'a>,
+    fit: &'a Fit,
+    level: f64,
+    rank: usize,
+    inference: Option<Inference>,
+    lines: Vec<Line<'a>>,
+}
+
+/// One coefficient. What it lacks is NaN.
+struct Line<'a> {
+    term: &'a str,
+    estimate: f64,
+    /// The change in the response for one standard deviation of the predictor.
+    per_sd: f64,
+    std_error: f64,
+    t: f64,
+    p_value: f64,
+    interval: (f64, f64),
+    vif: f64,
+}
+
+impl<'a> FitSummary<'a> {
+    /// Summarises a `fit` of `regression`, with any intervals at `level`.
+    pub fn new(
+        subject: &'a Subject<'a>,
+        regression: &'a Regression<'a>,
+        fit: &'a Fit,
+        level: f64,
+    ) -> Result<Self, Error> {
+        let has_tests = fit.estimator() == Estimator::Ols && fit.residual_se().is_ok();
+        let inference = has_tests.then(|| regression.inference()).transpose()?;
+        let line = |term, estimate: f64, sd: f64, test: Option<Coefficient>| {
+            Ok::<_, Error>(Line {
+                term,
+                estimate,
+                per_sd: estimate * sd,
+                std_error: test.map_or(f64::NAN, |test| test.std_error),
+                t: test.and_then(|test| test.t().ok()).unwrap_or(f64::NAN),
+                p_value: test.and_then(|test| test.p_value().ok()).unwrap_or(f64::NAN),
+                interval: test.map_or(Ok((f64::NAN, f64::NAN)), |test| test.interval(level))?,
+                vif: test.and_then(|test| test.vif).unwrap_or(f64::NAN),
+            })
+        };
+        let mut lines = Vec::new();
+        if subject.intercept {
+            lines.push(line(
+                "(Intercept)",
+                fit.intercept(),
+                f64::NAN,
+                inference.as_ref().and_then(|it| it.intercept),
+            )?);
+        }
+        for (j, (term, sd)) in subject.terms.iter().zip(regression.standard_deviations()?).enumerate() {
+            let slope = fit.slopes()[j];
+            let estimate = if slope == 0.0 && fit.left_out(j) { f64::NAN } else { slope };
+            lines.push(line(term, estimate, sd, inference.as_ref().and_then(|it| it.slopes[j]))?);
+        }
+        Ok(Self { subject, regression, fit, level, rank: regression.rank()?, inference, lines })
+    }
+
+    fn residuals(&self, fitted: &[f64]) -> Table {
+        let mut residuals: Vec<f64> =
+            self.subject.y().iter().zip(fitted).map(|(y, fitted)| y - fitted).collect();
+        let mut table =
+            Table::new("Residuals", ["Min", "1Q", "Median", "3Q", "Max"]).align([0], crate::Align::Right);
+        if !residuals.is_empty() {
+            table.row(
+                [0.0, 0.25, 0.5, 0.75, 1.0].map(|share| Cell::number(quantile(&mut residuals, share), 4)),
+            );
+        }
+        table
+    }
+
+    fn tested_coefficients(&self) -> Table {
+        let [lower, upper] =
+            [-0.5, 0.5].map(|side| format!("{}%", compact(100.0 * (0.5 + side * self.level), 6)));
+        let header = ["", "Estimate", "Std. Error", "t value", "Pr(>|t|)", &lower, &upper, "VIF"];
+        let mut table = Table::new("Coefficients", header);
+        for line in &self.lines {
+            let p_value = match line.p_value {
+                p if p.is_nan() => Cell::default(),
+                p => Cell::shown_as(p, p_value(p)).mark(stars(p)),
+            };
+            table.row([
+                line.term.into(),
+                estimate(line.estimate),
+                or_blank(line.std_error, 4),
+                or_blank(line.t, 4),
+                p_value,
+                or_blank(line.interval.0, 4),
+                or_blank(line.interval.1, 4),
+                or_blank(line.vif, 3),
+            ]);
+        }
+        table.note("Signif. codes: *** p < 0.001, ** p < 0.01, * p < 0.05.");
+        table
+    }
+
+    fn plain_coefficients(&self) -> Table {
+        let (intercept, slopes) = self.lines.split_at(usize::from(self.subject.intercept));
+        let count = if slopes.len() > 2 * SLOPES_SHOWN { SLOPES_SHOWN } else { slopes.len() };
+        // `max` also sends a slope that was left out to the end.
+        let sizes: Vec<f64> = slopes.iter().map(|line| line.per_sd.abs().max(0.0)).collect();
+        let mut table = Table::new("Coefficients", ["", "Estimate", "Per SD"]);
+        for line in intercept.iter().chain(largest(&sizes, count).into_iter().map(|j| &slopes[j])) {
+            table.row([line.term.into(), estimate(line.estimate), or_blank(line.per_sd, 4)]);
+        }
+        if count < slopes.len() {
+            table.note(format!(
+                "These are the {count} largest per SD, of {}; --format csv lists all.",
+                slopes.len()
+            ));
+        }
+        let response = self.subject.response_name();
+        table
+            .note(format!("Per SD is the change in {response} for one standard deviation of the predictor."));
+        if self.fit.estimator() != Estimator::Ols {
+            table.note(
+                "Shrunken coefficients are biased, so p-values and intervals would not hold their level.",
+            );
+        }
+        table
+    }
+
+    fn goodness(&self) -> Vec<String> {
+        let shown = |value: Result<f64, Undefined>| match value {
+            Ok(value) => significant(value, if value > 0.9999 && value < 1.0 { 7 } else { 4 }),
+            Err(reason) => format!("undefined, as {reason}"),
+        };
+        let (fit, uncentred) = (self.fit, if self.subject.intercept { "" } else { " (uncentred)" });
+        let mut error = format!("Residual standard error: {}", shown(fit.residual_se()));
+        if fit.residual_se().is_ok() {
+            error += &format!(" on {} degrees of freedom", compact(fit.residual_df(), 4));
+        }
+        let mut lines = vec![error, format!("R-squared{uncentred}: {}", shown(fit.r2()))];
+        if let Some(inference) = self.inference.as_ref().filter(|_| fit.r2().is_ok()) {
+            lines[1] += &format!(", adjusted R-squared: {}", shown(inference.adjusted_r2));
+            lines.push(match inference.f_test {
+                Ok(test) => {
+                    let (f, (above, below)) = (significant(test.statistic, 4), test.df);
+                    format!("F-statistic: {f} on {above} and {below} DF, p-value: {}", p_value(test.p_value))
+                }
+                Err(reason) => format!("F-statistic: {}", shown(Err(reason))),
+            });
+        } else if fit.estimator() != Estimator::Ols {
+            let kind = if matches!(fit.estimator(), Estimator::Pls(_)) { "Nominal" } else { "Effective" };
+            lines.push(format!(
+                "{kind} degrees of freedom: {}, of a rank of {}",
+                compact(fit.df(), 4),
+                self.rank
+            ));
+        }
+        lines
+    }
+
+    fn advice(&self, document: &mut Document) {
+        let inflated = self
+            .lines
+            .iter()
+            .filter(|line| line.vif.is_finite() && Severity::of_vif(line.vif) >= Severity::Severe);
+        let arguments = &self.subject.arguments;
+        if let count @ 1.. = inflated.count() {
+            document
+                .paragraph(format!(
+                    "Collinearity inflates the variance of {} tenfold or more. To see why, and whether shrinkage helps:",
+                    counted(count, "coefficient")
+                ))
+                .code(format!("collinear diagnose {arguments}\ncollinear compare {arguments}"));
+        } else if self.fit.estimator() != Estimator::Ols && 2 * self.rank >= self.subject.x.nrows() {
+            document
+                .paragraph("With so many predictors for the rows, these figures flatter the fit. For its error on new rows:")
+                .code(format!("collinear compare {arguments}"));
+        }
+    }
+}
+
+impl View for FitSummary<'_> {
+    fn document(&self, figures: Figures) -> Result<Document, Error> {
+        let (subject, fit) = (self.subject, self.fit);
+        let fitted = fit.predict(subject.x)?;
+        let mut document =
+            Document::new(format!("{} of {}", method::names(fit.estimator()).1, subject.response_name()));
+        document.paragraph(subject.description());
+        for sentence in method::tuning(fit).into_iter().chain(method::penalty_elsewhere(fit)) {
+            document.paragraph(sentence);
+        }
+        document.table(self.residuals(&fitted));
+        document.table(if self.inference.is_some() {
+            self.tested_coefficients()
+        } else {
+            self.plain_coefficients()
+        });
+        document.bullets(self.goodness());
+        self.advice(&mut document);
+        if figures == Figures::Draw {
+            let slopes = &self.lines[usize::from(subject.intercept)..];
+            let effects = slopes.iter().map(|line| {
+                let sd = line.per_sd / line.estimate;
+                charts::Effect { value: line.per_sd, interval: (line.interval.0 * sd, line.interval.1 * sd) }
+            });
+            let bars = self.inference.as_ref().map(|_| percent(self.level, 0));
+            document.heading("Coefficients").figure(charts::coefficients(
+                subject,
+                &[("", effects.collect())],
+                bars,
+            ));
+            if let Some(curve) = charts::validation(self.regression, &[fit]) {
+                document.heading("Tuning").figure(curve);
+            }
+            if let (Estimator::Ridge(_), Tuning::K(k)) = (fit.estimator(), fit.tuning()) {
+                document.figure(charts::ridge_trace(subject, self.regression, k)?);
+            }
+            document.heading("Residuals").figure(charts::residuals(subject, &fitted));
+        }
+        Ok(document)
+    }
+
+    fn table(&self) -> Table {
+        let mut table = Table::new("", ["term", "estimate", "std_error", "t", "p_value", "lower", "upper"]);
+        for line in &self.lines {
+            let numbers =
+                [line.estimate, line.std_error, line.t, line.p_value, line.interval.0, line.interval.1];
+            table.row([line.term.into()].into_iter().chain(numbers.map(|number| Cell::number(number, 7))));
+        }
+        table
+    }
+
+    fn json(&self) -> Value {
+        let (fit, inference) = (self.fit, self.inference.as_ref());
+        let (k, d, components) = match fit.tuning() {
+            Tuning::None => (None, None, None),
+            Tuning::K(k) => (Some(k), None, None),
+            Tuning::D(d) => (None, Some(d), None),
+            Tuning::Components(count) => (None, None, Some(count)),
+        };
+        let coefficient = |line: &Line| {
+            json!({
+                "term": line.term, "estimate": line.estimate, "std_error": line.std_error, "t": line.t,
+                "p_value": line.p_value, "lower": line.interval.0, "upper": line.interval.1,
+            })
+        };
+        json!({
+            "response": self.subject.response_name(),
+            "method": method::names(fit.estimator()).0,
+            "rule": method::rule(fit.estimator()),
+            "rows_used": self.subject.x.nrows(),
+            "rows_dropped": self.subject.rows_dropped,
+            "rank": self.rank,
+            "k": k,
+            "d": d,
+            "components": components,
+            "k_elsewhere": fit.penalty_units().map(|units| {
+                json!({ "mass": units.mass, "glmnet": units.glmnet, "scikit_learn": units.scikit_learn })
+            }),
+            "df": fit.df(),
+            "residual_df": fit.residual_df(),
+            "r2": fit.r2().ok(),
+            "adjusted_r2": inference.and_then(|it| it.adjusted_r2.ok()),
+            "residual_se": fit.residual_se().ok(),
+            "f_test": inference.and_then(|it| it.f_test.ok()).map(|test| {
+                json!({ "statistic": test.statistic, "df": test.df, "p_value": test.p_value })
+            }),
+            "level": inference.map(|_| self.level),
+            "coefficients": self.lines.iter().map(coefficient).collect::<Value>(),
+            "warnings": self.warnings(),
+        })
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        let mut warnings =
+            [self.subject.notes.clone(), method::warnings(self.fit, self.subject.terms)].concat();
+        warnings.extend(self.fit.r2().err().map(|reason| format!("R² is undefined: {reason}.")));
+        warnings.extend(
+            self.fit.residual_se().err().map(|reason| format!("Standard errors are undefined: {reason}.")),
+        );
+        if !self.subject.intercept {
+            warnings.push("The model has no intercept, so R² is uncentred.".into());
+        }
+        warnings
+    }
+}
+
+fn estimate(value: f64) -> Cell {
+    if value.is_nan() { "left out".into() } else { Cell::number(value, 6) }
+}
+
+fn or_blank(value: f64, digits: usize) -> Cell {
+    if value.is_nan() { Cell::default() } else { Cell::number(value, digits) }
+}
+
+fn p_value(p: f64) -> String {
+    if p < 2e-16 { "<2e-16".into() } else { significant(p, 3) }
+}
+
+fn stars(p: f64) -> &'static str {
+    &"***"[..[0.05, 0.01, 0.001].into_iter().filter(|&limit| p < limit).count()]
+}
+
+/// Interpolated between order statistics, as in R by default.
+fn quantile(values: &mut [f64], share: f64) -> f64 {
+    let position = share * (values.len() - 1) as f64;
+    let (_, &mut below, above) = values.select_nth_unstable_by(position as usize, f64::total_cmp);
+    match position.fract() {
+        0.0 => below,
+        part => below + part * (above.iter().copied().fold(f64::INFINITY, f64::min) - below),
+    }
+}

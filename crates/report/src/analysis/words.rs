@@ -1,0 +1,38 @@
+//! Counts and lists in sentences.
+
+use crate::number;
+
+/// How many names a sentence lists.
+const LISTED: usize = 8;
+
+/// `1 row`, `1,200 rows`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{} {noun}{}", number::count(count as u64), if count == 1 { "" } else { "s" })
+}
+
+/// `a, b and c`, or the first few and how many others.
+pub fn listed(names: &[impl AsRef<str>]) -> String {
+    let names: Vec<&str> = names.iter().map(AsRef::as_ref).collect();
+    match names[..] {
+        [] => String::new(),
+        [only] => only.to_owned(),
+        _ if names.len() > LISTED + 1 => {
+            format!("{} and {} others", names[..LISTED].join(", "), names.len() - LISTED)
+        }
+        [ref most @ .., last] => format!("{} and {last}", most.join(", ")),
+    }
+}
+
+pub fn capitalised(text: &str) -> String {
+    let mut rest = text.chars();
+    rest.next().into_iter().flat_map(char::to_uppercase).chain(rest).collect()
+}
+
+/// The positions of the `count` largest of `sizes`, in their original order.
+pub fn largest(sizes: &[f64], count: usize) -> Vec<usize> {
+    let mut order: Vec<usize> = (0..sizes.len()).collect();
+    order.sort_by(|&a, &b| sizes[b].abs().total_cmp(&sizes[a].abs()));
+    order.truncate(count);
+    order.sort_unstable();
+    order
+}
