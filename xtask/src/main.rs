@@ -3,7 +3,9 @@
 mod bench;
 mod verify;
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::process::ExitCode;
 
 use clap::Parser;
 
@@ -11,6 +13,13 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
+    /// Run the 2019 paper's study again, and judge its claims
+    #[command(disable_help_flag = true)]
+    Reproduce {
+        /// The options of `collinear reproduce`
+        #[arg(allow_hyphen_values = true, trailing_var_arg = true)]
+        options: Vec<OsString>,
+    },
     /// Check the answers on reference data, and print the digits reached
     Verify {
         /// A folder that holds nist/, cases/, data/ and files/
@@ -23,12 +32,16 @@ enum Task {
     Time(bench::Call),
 }
 
-fn main() -> anyhow::Result<()> {
-    match Task::parse() {
+fn main() -> anyhow::Result<ExitCode> {
+    let outcome = match Task::parse() {
+        Task::Reproduce { options } => {
+            return Ok(collinear::run(["collinear".into(), "reproduce".into()].into_iter().chain(options)));
+        }
         Task::Verify { dir } => verify::run(&dir),
         Task::Bench(options) => bench::run(&options),
         Task::Time(call) => call.run(),
-    }
+    };
+    outcome.map(|()| ExitCode::SUCCESS)
 }
 
 /// A path within the checkout.

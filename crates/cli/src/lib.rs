@@ -4,6 +4,7 @@ mod analysis;
 mod completions;
 mod output;
 mod progress;
+mod study;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -23,6 +24,8 @@ enum Command {
     #[command(flatten)]
     Analysis(Box<analysis::Command>),
     #[command(flatten)]
+    Study(study::Command),
+    #[command(flatten)]
     Completions(completions::Command),
 }
 
@@ -30,6 +33,7 @@ impl Command {
     fn run(self) -> anyhow::Result<()> {
         match self {
             Self::Analysis(command) => command.run(),
+            Self::Study(command) => command.run(),
             Self::Completions(command) => command.run(),
         }
     }

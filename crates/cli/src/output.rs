@@ -10,6 +10,8 @@ use collinear_report::Figure;
 use rayon::prelude::*;
 use tempfile::NamedTempFile;
 
+const TEMPORARY_NAME: (&str, &str) = (".collinear-", ".tmp");
+
 /// The reader of standard output has gone, as `head` does. The program ends quietly.
 #[derive(Debug)]
 pub struct ClosedPipe;
@@ -94,10 +96,18 @@ fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
 
 /// Made like any other file, so that it gets the usual permissions.
 fn temporary_file(folder: &Path) -> io::Result<NamedTempFile> {
-    tempfile::Builder::new()
-        .prefix(".collinear-")
-        .suffix(".tmp")
-        .make_in(folder, |path| File::create_new(path))
+    let (prefix, suffix) = TEMPORARY_NAME;
+    tempfile::Builder::new().prefix(prefix).suffix(suffix).make_in(folder, |path| File::create_new(path))
+}
+
+/// Removes the half-written files of a process that was killed, from a folder that no other is using.
+pub fn remove_leftovers(folder: &Path) {
+    let (prefix, suffix) = TEMPORARY_NAME;
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        if entry.file_name().to_str().is_some_and(|name| name.starts_with(prefix) && name.ends_with(suffix)) {
+            fs::remove_file(entry.path()).ok();
+        }
+    }
 }
 
 /// Adds the remedy to the causes that have one.

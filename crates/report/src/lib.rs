@@ -4,6 +4,8 @@ pub mod analysis;
 mod document;
 mod figure;
 pub mod number;
+pub mod paper;
+pub mod study;
 
 pub use document::{Align, Cell, Document, Markup, Table};
 pub use figure::{Axis, ColourScale, Figure, Panel, Point, Series, Tile};

@@ -68,7 +68,7 @@ pub fn table(table: &Table) -> String {
         let cells = cells.iter().map(|cell| {
             let text = html(&cell.typeset());
             let text = if cell.strong { format!("<b>{text}</b>") } else { text };
-            if cell.mark.is_empty() { text } else { format!("{text}<sup>{}</sup>", html(cell.mark)) }
+            if cell.mark.is_empty() { text } else { format!("{text}<sup>{}</sup>", html(&cell.mark)) }
         });
         row("td", cells.collect())
     });

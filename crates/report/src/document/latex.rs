@@ -69,7 +69,7 @@ impl Parts {
         let mut grid = table.grid(|cell, _| {
             let text = latex(&cell.typeset());
             let text = if cell.strong { format!("\\textbf{{\\boldmath {text}}}") } else { text };
-            match cell.mark {
+            match cell.mark.as_str() {
                 "" => text,
                 mark => format!("{text}\\rlap{{\\textsuperscript{{{}}}}}", latex(mark)),
             }

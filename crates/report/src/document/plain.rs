@@ -51,7 +51,7 @@ pub fn markdown(document: &Document) -> String {
 pub fn markdown_table(table: &Table) -> String {
     let mut grid = table.grid(|cell, _| {
         let stars = if cell.strong && !cell.text.is_empty() { "**" } else { "" };
-        format!("{stars}{}{stars}", escape::markdown(&(cell.text.clone() + cell.mark)))
+        format!("{stars}{}{stars}", escape::markdown(&(cell.text.clone() + &cell.mark)))
     });
     let mut lines: Vec<String> = grid.with(Style::markdown()).to_string().lines().map(String::from).collect();
     if let Some(rule) = lines.get_mut(1) {
@@ -68,12 +68,11 @@ pub fn markdown_table(table: &Table) -> String {
 
 pub fn csv_table(table: &Table) -> String {
     let field = |cell: &Cell| cell.value.map_or_else(|| escape::spreadsheet(&cell.text), number::exact);
-    let mut writer = csv::Writer::from_writer(Vec::new());
-    let header: Vec<Cell> = table.header.iter().map(Cell::from).collect();
-    for row in [&header].into_iter().chain(&table.rows) {
-        writer.write_record(row.iter().map(field)).expect("rows are of one length, and memory takes them");
+    let mut csv = super::Csv::new(table.header.iter().map(String::as_str));
+    for row in &table.rows {
+        csv.row(row.iter().map(field));
     }
-    String::from_utf8_lossy(&writer.into_inner().unwrap_or_default()).into_owned()
+    csv.text()
 }
 
 /// Between fences longer than any run of backticks within.

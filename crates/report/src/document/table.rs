@@ -22,7 +22,7 @@ pub struct Cell {
     pub(super) text: String,
     pub(super) value: Option<f64>,
     pub(super) strong: bool,
-    pub(super) mark: &'static str,
+    pub(super) mark: String,
 }
 
 impl Cell {
@@ -52,8 +52,8 @@ impl Cell {
     }
 
     /// Followed by a sign such as `*` or `†`, which a note should explain.
-    pub fn mark(self, mark: &'static str) -> Self {
-        Self { mark, ..self }
+    pub fn mark(self, mark: impl Into<String>) -> Self {
+        Self { mark: mark.into(), ..self }
     }
 
     /// The text, with true minus signs in a number.

@@ -5,7 +5,6 @@ mod plan;
 mod precision;
 mod work;
 
-use std::num::NonZeroUsize;
 use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
@@ -53,12 +52,7 @@ pub struct Run {
     tallies: Vec<Option<Tally>>,
     /// `None` after storage, which keeps neither data files nor custom estimators.
     #[serde(skip)]
-    live: Option<Live>,
-}
-
-struct Live {
-    threads: usize,
-    cache: ModelCache,
+    cache: Option<ModelCache>,
 }
 
 impl Run {
@@ -69,8 +63,7 @@ impl Run {
             Length::Replications(count) => vec![count; cells],
             Length::Precision(_) => Vec::new(),
         };
-        let threads = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
-        let live = Some(Live { threads, cache: ModelCache::default() });
+        let cache = Some(ModelCache::default());
         Self {
             version: VERSION,
             study,
@@ -78,14 +71,8 @@ impl Run {
             replications,
             blocks_done: 0,
             tallies: vec![None; cells],
-            live,
+            cache,
         }
-    }
-
-    /// Uses this many threads in place of one for each core.
-    pub fn threads(mut self, threads: NonZeroUsize) -> Self {
-        self.live.iter_mut().for_each(|live| live.threads = threads.get());
-        self
     }
 
     /// Takes over the progress of a stored run. If that is of another study or shard, it is left
@@ -101,13 +88,14 @@ impl Run {
         Ok(())
     }
 
-    /// Works for about `time`, or to the end. `progress` gets the size of each finished block.
+    /// Works for about `time`, or to the end, on as many threads as rayon's current pool has.
+    /// `progress` gets the size of each finished block.
     ///
     /// With a precision, the first call is the pilot run.
     pub fn advance(&mut self, time: Option<Duration>, progress: &(dyn Fn(u64) + Sync)) -> Result<(), Error> {
-        let (cells, Live { threads, cache }) = (self.study.cells(), self.live.as_mut().ok_or(Error::Stored)?);
+        let (cells, cache) = (self.study.cells(), self.cache.as_mut().ok_or(Error::Stored)?);
         if let (Length::Precision(precision), true) = (self.study.length, self.replications.is_empty()) {
-            self.replications = precision::replications(&self.study, &cells, precision, *threads)?;
+            self.replications = precision::replications(&self.study, &cells, precision)?;
             if time.is_some() {
                 return Ok(());
             }
@@ -118,7 +106,6 @@ impl Run {
             plan: &Plan::new(&cells, &self.replications, self.shard),
             stage: Stage::Main,
             deadline: time.and_then(|time| Instant::now().checked_add(time)),
-            threads: *threads,
             progress,
         };
         match work.run(self.blocks_done, &mut self.tallies, cache) {

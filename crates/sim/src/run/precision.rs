@@ -12,12 +12,7 @@ const MARGIN: f64 = 1.25;
 const FEWEST: f64 = 100.0;
 
 /// For each cell, enough that every fit measure and loss has a relative SE within `precision`.
-pub(super) fn replications(
-    study: &Study,
-    cells: &[Cell],
-    precision: f64,
-    threads: usize,
-) -> Result<Vec<u64>, Error> {
+pub(super) fn replications(study: &Study, cells: &[Cell], precision: f64) -> Result<Vec<u64>, Error> {
     let mut targets: Vec<Quantity> =
         study.measures.iter().map(|m| m.quantity()).filter(|q| q.is_paired()).collect();
     if targets.is_empty() {
@@ -27,15 +22,8 @@ pub(super) fn replications(
     pilot.measures = targets.iter().copied().map(Measure::Mean).collect();
     let (plan, mut tallies) =
         (Plan::new(cells, &vec![PILOT; cells.len()], Shard::WHOLE), vec![None; cells.len()]);
-    let work = Work {
-        study: &pilot,
-        cells,
-        plan: &plan,
-        stage: Stage::Pilot,
-        deadline: None,
-        threads,
-        progress: &|_| {},
-    };
+    let work =
+        Work { study: &pilot, cells, plan: &plan, stage: Stage::Pilot, deadline: None, progress: &|_| {} };
     work.run(0, &mut tallies, &mut ModelCache::default())?;
 
     let layout = Layout::new(&pilot);

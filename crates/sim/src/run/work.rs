@@ -29,7 +29,6 @@ pub(super) struct Work<'a> {
     pub plan: &'a Plan,
     pub stage: Stage,
     pub deadline: Option<Instant>,
-    pub threads: usize,
     pub progress: &'a (dyn Fn(u64) + Sync),
 }
 
@@ -61,7 +60,8 @@ impl Work<'_> {
         let (layout, queue) =
             (Layout::new(self.study), Mutex::new(Queue { next: first, cache, failure: None }));
         let tallies: Vec<_> = tallies.iter_mut().map(Mutex::new).collect();
-        let take = || self.take(&mut lock(&queue), first);
+        let threads = rayon::current_num_threads();
+        let take = || self.take(&mut lock(&queue), first + threads as u64);
         let worker = || {
             let mut next = take();
             while let Some(Task { cell: index, model, .. }) = &next {
@@ -85,7 +85,7 @@ impl Work<'_> {
         };
         // These are not the pool's threads: one that waits for a model must not hold up its builder.
         std::thread::scope(|scope| {
-            for _ in 1..self.threads {
+            for _ in 1..threads {
                 // A thread that cannot start leaves its share to the others.
                 drop(std::thread::Builder::new().spawn_scoped(scope, worker));
             }
@@ -95,8 +95,9 @@ impl Work<'_> {
         failure.map_or(Ok(next), Err)
     }
 
-    fn take(&self, queue: &mut Queue<'_>, first: u64) -> Option<Task> {
-        let started = queue.next - first >= self.threads as u64;
+    /// The deadline applies from block `due`.
+    fn take(&self, queue: &mut Queue<'_>, due: u64) -> Option<Task> {
+        let started = queue.next >= due;
         if queue.failure.is_some()
             || started && self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
         {

@@ -1,0 +1,110 @@
+//! `simulate` and `merge`.
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use clap::Args;
+use collinear_report::number;
+use collinear_sim::{Run, Shard};
+
+use super::StudyFile;
+use super::folder::{Folder, stored_run};
+use crate::{output, progress};
+
+/// The work that an interruption can cost, unless storing takes over a twentieth of it.
+const BETWEEN_STORES: Duration = Duration::from_secs(1);
+
+#[derive(Args)]
+pub struct Simulate {
+    #[command(flatten)]
+    study: StudyFile,
+    #[command(flatten)]
+    destination: Destination,
+    /// Replace the file's replication count or precision
+    #[arg(long, value_name = "N")]
+    replications: Option<u64>,
+    /// The number of threads, which changes no result [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=4096))]
+    threads: Option<u16>,
+    /// Run only part I of N, counting from 1, to be joined by `collinear merge`
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
+}
+
+#[derive(Args)]
+pub struct Merge {
+    /// The folder of each shard
+    #[arg(value_name = "SHARD_DIR", required = true)]
+    shards: Vec<PathBuf>,
+    #[command(flatten)]
+    destination: Destination,
+}
+
+#[derive(Args)]
+struct Destination {
+    /// The folder for the results
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    /// Replace another study's results in that folder
+    #[arg(long)]
+    force: bool,
+}
+
+impl Simulate {
+    pub fn run(self) -> Result<()> {
+        if let Some(threads) = self.threads {
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.into());
+            pool.build_global().with_context(|| format!("cannot start {threads} threads; ask for fewer"))?;
+        }
+        let shard = self.shard.unwrap_or(Shard::WHOLE);
+        let mut run = Run::new(self.study.read(self.replications)?, shard);
+        let folder = Folder::claim(&self.destination.out, &mut run, self.destination.force)?;
+        if let Some((done @ 1.., total)) = run.progress() {
+            let (done, total) = (number::count(done), number::count(total));
+            output::tell(format_args!("Resuming: {done} of {total} replications are done."));
+        }
+        finish(&mut run, &folder)?;
+        if shard == Shard::WHOLE {
+            return folder.publish(&run.results()?);
+        }
+        output::tell(format_args!(
+            "Shard {shard} is finished. Once all are, join them with `collinear merge`."
+        ));
+        Ok(())
+    }
+}
+
+fn finish(run: &mut Run, folder: &Folder) -> Result<()> {
+    if run.progress().is_none() {
+        let _spinner = progress::spinner("Pilot run");
+        run.advance(Some(Duration::ZERO), &|_| {})?;
+    }
+    let (done, total) = run.progress().unwrap_or_default();
+    let (bar, mut interval) = (progress::bar("Simulating", total).with_position(done), BETWEEN_STORES);
+    loop {
+        run.advance(Some(interval), &|replications| bar.inc(replications))?;
+        let storing = Instant::now();
+        folder.store(run)?;
+        interval = BETWEEN_STORES.max(20 * storing.elapsed());
+        if run.is_finished() {
+            return Ok(());
+        }
+    }
+}
+
+impl Merge {
+    pub fn run(self) -> Result<()> {
+        let shards = self.shards.iter().map(|folder| -> Result<_> {
+            let name = folder.display().to_string();
+            let absent =
+                || format!("{name} holds no shard; run `collinear simulate --shard I/N --out {name}` first");
+            Ok((name.clone(), stored_run(folder)?.with_context(absent)?))
+        });
+        let run = Run::merge(shards)?;
+        let mut claim = Run::new(run.study().clone(), Shard::WHOLE);
+        let folder = Folder::claim(&self.destination.out, &mut claim, self.destination.force)?;
+        folder.store(&run)?;
+        folder.publish(&run.results()?)
+    }
+}
