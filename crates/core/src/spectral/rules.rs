@@ -155,11 +155,13 @@ fn maximum<T: Real>(values: &[T]) -> T {
 }
 
 /// The geometric mean, lane by lane.
+#[inline(always)]
 pub fn geometric_mean<T: Real>(values: &[T]) -> T {
-    T::from_fn(|i| {
-        let logs: f64 = values.iter().map(|value| value.lane(i).ln()).sum();
-        (logs / values.len() as f64).exp()
-    })
+    let mut logs = T::ZERO;
+    for value in values {
+        logs += value.ln();
+    }
+    (logs / values.len() as f64).map(f64::exp)
 }
 
 /// The median, lane by lane; NaN if any value is.

@@ -117,5 +117,5 @@ fn reml<T: Real>(spectrum: &Spectrum<T>, candidate: &Shrinkage<T>) -> T {
         product = product.if_below(T::splat(spill.recip()), product * spill, product);
     }
     let df = spectrum.total_df() as f64;
-    penalised * ((spills * spill.ln() - product.map(f64::ln)) / df).map(f64::exp) / df
+    penalised * ((spills * spill.ln() - product.ln()) / df).map(f64::exp) / df
 }

@@ -19,15 +19,14 @@ impl Rotation {
     /// The rotation that takes (f, g) to (r, 0), and r.
     #[inline(always)]
     fn zeroing(f: Pack, g: Pack) -> (Self, Pack) {
-        let square = f.squared() + g.squared();
-        // The root and the reciprocal do not wait for each other.
-        let (length, reciprocal) = (square.sqrt(), Pack::ONE / square);
-        (Self { cos: f * reciprocal * length, sin: g * reciprocal * length }, length)
+        let length = f.mul_add(f, g.squared()).sqrt();
+        let reciprocal = Pack::ONE / length;
+        (Self { cos: f * reciprocal, sin: g * reciprocal }, length)
     }
 
     #[inline(always)]
     fn apply(&self, a: Pack, b: Pack) -> (Pack, Pack) {
-        (self.cos * a + self.sin * b, self.cos * b - self.sin * a)
+        (self.cos.mul_add(a, self.sin * b), self.cos.mul_add(b, -(self.sin * a)))
     }
 }
 
@@ -117,13 +116,13 @@ impl Bidiagonal {
     #[inline(always)]
     fn corner(&self, last: usize) -> (Pack, Pack, Pack) {
         let (above, beside, corner) = (self.d[last - 1], self.e[last - 1], self.d[last]);
-        (above.squared() + beside.squared(), beside * corner, corner.squared())
+        (above.mul_add(above, beside.squared()), beside * corner, corner.squared())
     }
 
     /// The start of a bulge in row `k`, never (0, 0).
     #[inline(always)]
     fn bulge(&self, k: usize, shift: Pack) -> (Pack, Pack) {
-        let (f, g) = (self.d[k].squared() - shift, self.d[k] * self.e[k]);
+        let (f, g) = (self.d[k].mul_add(self.d[k], -shift), self.d[k] * self.e[k]);
         ((f.abs() + g.abs()).if_below(Pack::splat(1e-140), Pack::ONE, f), g)
     }
 
@@ -131,9 +130,9 @@ impl Bidiagonal {
     fn sweep(&mut self, last: usize, shift: Pack, tolerance: Pack) {
         let (mut f, mut g) = self.bulge(0, shift);
         for k in 0..last {
-            let vanished = tolerance - (f.abs() + g.abs());
             let (mut right, mut length) = Rotation::zeroing(f, g);
             if k > 0 {
+                let vanished = tolerance - length;
                 // Where a lane's matrix has split, the bulge dies, and starts afresh below the split.
                 if vanished.any_positive() {
                     let fresh = self.bulge(k, shift);
@@ -183,7 +182,7 @@ impl Bidiagonal {
 #[inline(always)]
 fn wilkinson_shift(top: Pack, side: Pack, bottom: Pack) -> Pack {
     let half_gap = (top - bottom) * 0.5;
-    let root = (half_gap.squared() + side.squared()).sqrt();
+    let root = half_gap.mul_add(half_gap, side.squared()).sqrt();
     let far = half_gap + half_gap.if_below(Pack::ZERO, -root, root);
     root.if_positive(bottom - side.squared() / far, bottom)
 }

@@ -1,9 +1,9 @@
 //! Householder reduction to triangular or bidiagonal form.
 
 use collinear_core::simd;
-use collinear_core::spectral::{Pack, Real, dot};
+use collinear_core::spectral::{Pack, Real};
 
-use super::add_scaled;
+use super::{add_scaled, fused_dot};
 
 /// H = I − `weight`·vv', which maps x to `image`·e₁. v is x with `head` as its first entry.
 #[derive(Clone, Copy)]
@@ -17,7 +17,7 @@ impl Reflector {
     /// From x's first entry and the sum of squares of the others.
     #[inline(always)]
     pub fn new(first: Pack, others: Pack) -> Self {
-        let length = (first.squared() + others).sqrt();
+        let length = first.mul_add(first, others).sqrt();
         let image = first.if_below(Pack::ZERO, length, -length);
         let head = first - image;
         let half_norm = -image * head;
@@ -55,7 +55,7 @@ impl Householder {
         for (step, reflector) in self.right.iter().enumerate().rev() {
             let v = &matrix[step * (predictors + 1)..][step + 1..predictors];
             let tail = &mut vector[step + 1..];
-            add_scaled(tail, -dot(tail, v) * reflector.weight, v);
+            add_scaled(tail, -fused_dot(tail, v) * reflector.weight, v);
         }
     }
 
@@ -76,8 +76,8 @@ impl Householder {
             let pivot_row = &mut pivot_row[step + 1..];
             let (sums, update) = (&mut self.sums[step + 1..], &mut self.update[step + 1..]);
             for ((pivot, sum), update) in pivot_row.iter_mut().zip(&mut *sums).zip(&mut *update) {
-                *update = -(left.head * *pivot + *sum) * left.weight;
-                *pivot += left.head * *update;
+                *update = left.head.mul_add(*pivot, *sum) * -left.weight;
+                *pivot = left.head.mul_add(*update, *pivot);
                 *sum = Pack::ZERO;
             }
 
@@ -86,7 +86,7 @@ impl Householder {
                 && let [first, others @ .., _response] = &*pivot_row
                 && !others.is_empty()
             {
-                let right = Reflector::new(*first, dot(others, others));
+                let right = Reflector::new(*first, fused_dot(others, others));
                 self.right.push(right);
                 pivot_row[0] = right.head;
                 (v, weight) = (&pivot_row[..pivot_row.len() - 1], right.weight);
@@ -96,8 +96,8 @@ impl Householder {
                 let eliminated = std::mem::take(&mut row[step]);
                 let row = &mut row[step + 1..];
                 add_scaled(row, eliminated, update);
-                if BOTH_SIDES {
-                    add_scaled(row, -dot(row, v) * weight, v);
+                if !v.is_empty() {
+                    add_scaled(row, -fused_dot(row, v) * weight, v);
                 }
                 if let (1.., Some(&lead)) = (i, row.first()) {
                     add_scaled(sums, lead, row);

@@ -9,12 +9,22 @@ mod reduction;
 pub(crate) use householder::Reflector;
 pub(crate) use reduction::{Reduction, uncentre};
 
-use collinear_core::spectral::Pack;
+use collinear_core::spectral::{Pack, Real};
 
 /// `target` += `weight`·`source`.
 #[inline(always)]
 pub(crate) fn add_scaled(target: &mut [Pack], weight: Pack, source: &[Pack]) {
     for (target, &source) in target.iter_mut().zip(source) {
-        *target += weight * source;
+        *target = weight.mul_add(source, *target);
     }
+}
+
+/// Σ aᵢbᵢ by fused steps, for use inside `simd!`.
+#[inline(always)]
+pub(crate) fn fused_dot(a: &[Pack], b: &[Pack]) -> Pack {
+    let mut sum = Pack::ZERO;
+    for (&a, &b) in a.iter().zip(b) {
+        sum = a.mul_add(b, sum);
+    }
+    sum
 }

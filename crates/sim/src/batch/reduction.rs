@@ -75,7 +75,7 @@ impl Reduction {
             self.scales.fill(Pack::ZERO);
             for row in self.root.chunks_exact(width) {
                 for (sum, value) in self.scales.iter_mut().zip(row) {
-                    *sum += value.squared();
+                    *sum = value.mul_add(*value, *sum);
                 }
             }
             for scale in &mut self.scales {

@@ -3,10 +3,10 @@
 use collinear_core::faer::Mat;
 use collinear_core::simd;
 use collinear_core::spectral::{HeldOut, Pack, Real, Spectrum, dot};
-use rand_distr::ChiSquared;
 
-use super::{Purpose, Sampler, Streams, fill, fill_normal};
-use crate::model::{Basis, FixedDesign, Model, Noise};
+use super::{Purpose, Sampler, Streams};
+use crate::Errors;
+use crate::model::{Basis, FixedDesign, Model};
 
 pub(super) struct FixedSampler<'a> {
     model: &'a Model,
@@ -23,7 +23,7 @@ pub(super) struct FixedSampler<'a> {
 
 impl<'a> FixedSampler<'a> {
     pub fn new(model: &'a Model, design: &'a FixedDesign, streams: Streams) -> Self {
-        let drawn_rows = if matches!(model.noise, Noise::Normal) { 0 } else { model.n };
+        let drawn_rows = if model.errors == Errors::Normal { 0 } else { model.n };
         Self {
             model,
             design,
@@ -42,7 +42,7 @@ impl<'a> FixedSampler<'a> {
         }
         // Normal errors are U·U'ε plus a residual of known length in a uniformly random direction.
         let (basis, mut errors) = (&self.design.basis, vec![Pack::ZERO; self.model.n]);
-        fill_normal(&mut errors, &mut self.streams.generator(Purpose::Rows, self.batch));
+        self.streams.generator(Purpose::Rows, self.batch).fill_normal(&mut errors);
         simd!({
             centre(&mut errors);
             let mut inside = vec![Pack::ZERO; self.noise.len()];
@@ -74,29 +74,30 @@ impl Sampler for FixedSampler<'_> {
         self.batch = batch;
         let Self { model, design, noise, centred_errors: errors, .. } = self;
         let generator = &mut self.streams.generator(Purpose::Replications, batch);
-        let mut rss = [Pack::ZERO];
+        let mut rss = Pack::ZERO;
         if errors.is_empty() {
-            fill_normal(noise, generator);
-            fill_normal(std::slice::from_mut(&mut self.mean_error), generator);
-            if let Ok(chi_squared) = ChiSquared::new(self.spectrum.ols_df() as f64) {
-                fill(&mut rss, chi_squared, generator);
+            generator.fill_normal(noise);
+            let mut others = [Pack::ZERO; 2];
+            generator.fill_normal(&mut others);
+            if let df @ 1.. = self.spectrum.ols_df() {
+                generator.to_chi_squared(&mut others[1..], |_| df as f64);
+                rss = others[1] * model.sigma.powi(2);
             }
-            rss[0] = rss[0] * model.sigma.powi(2);
-            self.mean_error = self.mean_error * (model.sigma / (model.n as f64).sqrt());
+            self.mean_error = others[0] * (model.sigma / (model.n as f64).sqrt());
             noise.iter_mut().for_each(|z| *z = *z * model.sigma);
         } else {
-            model.noise.fill(errors, generator);
+            model.errors.fill(errors, generator);
             simd!({
                 for (error, &spread) in errors.iter_mut().zip(&design.error_spreads) {
                     *error = *error * spread;
                 }
                 self.mean_error = centre(errors);
                 design.basis.project(errors, noise);
-                rss[0] = (dot(errors, errors) - dot(noise, noise)).at_least(Pack::ZERO);
+                rss = (dot(errors, errors) - dot(noise, noise)).at_least(Pack::ZERO);
             });
         }
         let projections: Vec<Pack> = noise.iter().zip(&design.signal).map(|(&noise, &s)| noise + s).collect();
-        simd!(self.spectrum.set(&design.basis.singular_values, &projections, rss[0]));
+        simd!(self.spectrum.set(&design.basis.singular_values, &projections, rss));
     }
 
     fn spectrum(&self) -> &Spectrum<Pack> {

@@ -3,13 +3,16 @@
 mod fixed;
 mod random;
 mod streams;
+mod uniform;
 mod validation;
+mod variates;
 
 use collinear_core::faer::Mat;
 use collinear_core::spectral::{HeldOut, Pack, Spectrum};
 
-pub(crate) use streams::{Generator, Purpose, Streams, fill, fill_normal};
+pub(crate) use streams::{Purpose, Streams};
 pub(crate) use validation::OnDemand;
+pub(crate) use variates::Generator;
 
 use crate::model::{Model, Population};
 

@@ -1,13 +1,13 @@
 //! Replications whose predictors are drawn afresh.
 
 use collinear_core::faer::Mat;
-use collinear_core::spectral::{HeldOut, Pack, Real, Spectrum, dot};
+use collinear_core::spectral::{HeldOut, Pack, Real, Spectrum};
 use collinear_core::{Folds, simd};
-use rand_distr::ChiSquared;
 
-use super::{Purpose, Sampler, Streams, fill, fill_normal};
-use crate::batch::{Reduction, Reflector, add_scaled, uncentre};
-use crate::model::{Covariance, Model, Noise};
+use super::{Purpose, Sampler, Streams};
+use crate::Errors;
+use crate::batch::{Reduction, Reflector, add_scaled, fused_dot, uncentre};
+use crate::model::{Covariance, Model};
 
 pub(super) struct RandomSampler<'a> {
     source: Source<'a>,
@@ -21,17 +21,12 @@ struct Source<'a> {
     covariance: &'a Covariance,
     streams: Streams,
     batch: u64,
-    /// For normal errors, the square of each diagonal entry of Bartlett's factor.
-    diagonal: Option<Vec<ChiSquared<f64>>>,
 }
 
 impl<'a> RandomSampler<'a> {
     pub fn new(model: &'a Model, covariance: &'a Covariance, streams: Streams) -> Self {
         let (n, p) = (model.n, model.beta.len());
-        let chi_squared = |df| ChiSquared::new(df as f64).expect("the degrees of freedom are positive");
-        let diagonal =
-            matches!(model.noise, Noise::Normal).then(|| (1..n).rev().take(p + 1).map(chi_squared));
-        let source = Source { model, covariance, streams, batch: 0, diagonal: diagonal.map(Vec::from_iter) };
+        let source = Source { model, covariance, streams, batch: 0 };
         Self { source, reduction: Reduction::new(p), spectrum: spectrum_of(n, p) }
     }
 }
@@ -52,48 +47,64 @@ impl Source<'_> {
         self.covariance.mix(x, first);
         let mut response = y[0] * self.model.sigma;
         for (&x, &beta) in x.iter().zip(&self.model.beta) {
-            response += x * beta;
+            response = x.mul_add(Pack::splat(beta), response);
         }
         y[0] = response;
     }
 
     /// The means, and Bartlett's triangular factor of the scatter matrix: all that normal data say.
-    fn sufficient(&self, diagonal: &[ChiSquared<f64>], means: &mut [Pack], root: &mut Vec<Pack>) {
-        let (width, generator) =
-            (self.width(), &mut self.streams.generator(Purpose::Replications, self.batch));
-        root.resize(diagonal.len() * width, Pack::ZERO);
-        fill_normal(means, generator);
-        for (i, row) in root.chunks_exact_mut(width).enumerate() {
-            fill(&mut row[i..=i], diagonal[i], generator);
-            fill_normal(&mut row[i + 1..], generator);
-        }
+    fn sufficient(&self, means: &mut [Pack], root: &mut Vec<Pack>) {
+        let (n, width) = (self.model.n, self.width());
+        let (rows, mut generator) =
+            (width.min(n - 1), self.streams.generator(Purpose::Replications, self.batch));
+        root.resize(rows * width, Pack::ZERO);
+        // The variates are drawn together at the front, and moved to their rows from the last up.
+        let mut unplaced = rows * width - rows * (rows - 1) / 2;
+        generator.fill_normal(means);
+        generator.fill_normal(&mut root[..unplaced]);
+        let mut diagonal = root[unplaced - rows..unplaced].to_vec();
+        generator.to_chi_squared(&mut diagonal, |i| (n - 1 - i) as f64);
+        unplaced -= rows;
         simd!({
-            let spread = (self.model.n as f64).sqrt().recip();
+            for i in (0..rows).rev() {
+                for j in (i + 1..width).rev() {
+                    unplaced -= 1;
+                    root[i * width + j] = root[unplaced];
+                }
+                let row = &mut root[i * width..][..width];
+                row[..i].fill(Pack::ZERO);
+                row[i] = diagonal[i].sqrt();
+                self.mix(row, i);
+            }
+            let spread = (n as f64).sqrt().recip();
             for mean in &mut *means {
                 *mean = *mean * spread;
             }
             self.mix(means, 0);
-            for (i, row) in root.chunks_exact_mut(width).enumerate() {
-                row[..i].fill(Pack::ZERO);
-                row[i] = row[i].sqrt();
-                self.mix(row, i);
-            }
         });
     }
 
     fn each_row(&self, mut visit: impl FnMut(&[Pack])) {
-        let generator = &mut self.streams.generator(Purpose::Replications, self.batch);
-        let (mut row, p) = (vec![Pack::ZERO; self.width()], self.width() - 1);
-        for _ in 0..self.model.n {
-            fill_normal(&mut row[..p], generator);
-            self.model.noise.fill(&mut row[p..], generator);
-            if let Noise::Heteroscedastic(strength) = self.model.noise {
-                // The variance is exp(γz)/E[exp(γz)], where z is the standardised first predictor.
-                let z = self.covariance.first_standardised(&row[..p]);
-                row[p] = row[p] * z.map(|z| (strength * (z - strength / 2.0) / 2.0).exp());
+        const ROWS_AT_ONCE: usize = 8;
+        let (mut generator, p) =
+            (self.streams.generator(Purpose::Replications, self.batch), self.width() - 1);
+        let (mut normals, mut errors) = (vec![Pack::ZERO; ROWS_AT_ONCE * p], [Pack::ZERO; ROWS_AT_ONCE]);
+        let mut row = vec![Pack::ZERO; p + 1];
+        for first in (0..self.model.n).step_by(ROWS_AT_ONCE) {
+            let count = ROWS_AT_ONCE.min(self.model.n - first);
+            generator.fill_normal(&mut normals[..count * p]);
+            self.model.errors.fill(&mut errors[..count], &mut generator);
+            for (normals, &error) in normals.chunks_exact(p).zip(&errors[..count]) {
+                row[..p].copy_from_slice(normals);
+                row[p] = error;
+                if let Errors::Heteroscedastic(strength) = self.model.errors {
+                    // The variance is exp(γz)/E[exp(γz)], where z is the standardised first predictor.
+                    let z = self.covariance.first_standardised(normals);
+                    row[p] = error * z.map(|z| (strength * (z - strength / 2.0) / 2.0).exp());
+                }
+                simd!(self.mix(&mut row, 0));
+                visit(&row);
             }
-            simd!(self.mix(&mut row, 0));
-            visit(&row);
         }
     }
 
@@ -102,23 +113,23 @@ impl Source<'_> {
     fn rows(&self) -> Vec<Pack> {
         let (n, width) = (self.model.n, self.width());
         let mut rows = Vec::with_capacity(n * width);
-        let Some(diagonal) = &self.diagonal else {
+        if self.model.errors != Errors::Normal {
             self.each_row(|row| rows.extend_from_slice(row));
             return rows;
-        };
+        }
         let mut root = Vec::new();
         rows.resize(n * width, Pack::ZERO);
-        self.sufficient(diagonal, &mut rows[..width], &mut root);
+        self.sufficient(&mut rows[..width], &mut root);
         rows[width..][..root.len()].copy_from_slice(&root);
 
         // Stewart's construction: reflection k sends axis k in a random direction among axes k and on.
         let generator = &mut self.streams.generator(Purpose::Rows, self.batch);
         let (mut direction, mut sums) = (vec![Pack::ZERO; n - 1], vec![Pack::ZERO; width]);
-        for k in (0..diagonal.len()).rev() {
+        for k in (0..root.len() / width).rev() {
             let (v, affected) = (&mut direction[k..], &mut rows[(k + 1) * width..]);
-            fill_normal(v, generator);
+            generator.fill_normal(v);
             simd!({
-                let reflector = Reflector::new(v[0], dot(&v[1..], &v[1..]));
+                let reflector = Reflector::new(v[0], fused_dot(&v[1..], &v[1..]));
                 v[0] = reflector.head;
                 for value in &mut affected[..width] {
                     *value = reflector.image.if_positive(*value, -*value);
@@ -141,9 +152,9 @@ impl Sampler for RandomSampler<'_> {
     fn draw(&mut self, batch: u64) {
         let Self { source, reduction, spectrum } = self;
         source.batch = batch;
-        match &source.diagonal {
-            Some(diagonal) => source.sufficient(diagonal, &mut reduction.means, &mut reduction.root),
-            None => {
+        match source.model.errors {
+            Errors::Normal => source.sufficient(&mut reduction.means, &mut reduction.root),
+            _ => {
                 reduction.clear();
                 source.each_row(|row| reduction.push(row));
             }
@@ -166,7 +177,7 @@ impl Sampler for RandomSampler<'_> {
         });
         self.reduction.to_slopes(errors);
         simd!(for (slopes, excess) in errors.chunks_exact_mut(p).zip(excess) {
-            let intercept = means[p] - dot(slopes, means);
+            let intercept = means[p] - fused_dot(slopes, means);
             for (slope, &beta) in slopes.iter_mut().zip(beta) {
                 *slope = *slope - beta;
             }
@@ -200,7 +211,7 @@ impl Sampler for RandomSampler<'_> {
             for row in rows.chunks_exact_mut(width) {
                 add_scaled(row, -Pack::ONE, &self.reduction.means);
                 for column in loadings.chunks_exact(width - 1) {
-                    rotated.push(dot(column, row));
+                    rotated.push(fused_dot(column, row));
                 }
                 rotated.push(row[width - 1]);
             }
@@ -230,7 +241,7 @@ impl Sampler for RandomSampler<'_> {
                 }
                 for column in loadings.chunks_exact(p) {
                     for row in held.chunks_exact(width) {
-                        scores.push(dot(column, row));
+                        scores.push(fused_dot(column, row));
                     }
                 }
             });

@@ -1,15 +1,12 @@
 //! Where random numbers come from.
 //!
-//! The seed and a cell's description key a ChaCha8 stream for each purpose. Its i-th 32 bytes seed
-//! the faster generator that batch i draws from, so any batch can be drawn alone.
+//! The seed and a cell's description key a ChaCha8 stream for each purpose. Its i-th 256 bytes seed
+//! the faster generators that batch i draws from, so any batch can be drawn alone.
 
-use collinear_core::spectral::Pack;
-use rand::rngs::Xoshiro256PlusPlus;
-use rand::{Rng, SeedableRng};
+use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
-use rand_distr::{Distribution, StandardNormal};
 
-pub(crate) type Generator = Xoshiro256PlusPlus;
+use super::Generator;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Purpose {
@@ -36,28 +33,15 @@ impl Streams {
         self
     }
 
-    pub fn generator(&self, purpose: Purpose, batch: u64) -> Generator {
+    pub fn stream(&self, purpose: Purpose) -> ChaCha8Rng {
         let mut stream = ChaCha8Rng::from_seed(self.0);
         stream.set_stream(purpose as u64);
-        stream.set_word_pos(u128::from(batch) * 8);
-        let mut seed = [0; 32];
-        stream.fill_bytes(&mut seed);
-        Generator::from_seed(seed)
+        stream
     }
-}
 
-#[inline(never)]
-pub(crate) fn fill(packs: &mut [Pack], distribution: impl Distribution<f64>, generator: &mut Generator) {
-    // A local copy stays in registers.
-    let mut local = generator.clone();
-    for pack in packs {
-        for lane in &mut pack.0 {
-            *lane = distribution.sample(&mut local);
-        }
+    pub fn generator(&self, purpose: Purpose, batch: u64) -> Generator {
+        let mut stream = self.stream(purpose);
+        stream.set_word_pos(u128::from(batch) * 64);
+        Generator::seeded_by(&mut stream)
     }
-    *generator = local;
-}
-
-pub(crate) fn fill_normal(packs: &mut [Pack], generator: &mut Generator) {
-    fill(packs, StandardNormal, generator);
 }

@@ -94,8 +94,8 @@ impl LeaveOneOut {
             let mut sums = [terms[0]; N];
             for (&(fitted, leverage), complements) in terms[1..].iter().zip(&complements) {
                 for i in 0..N {
-                    sums[i].0 += fitted * complements[i];
-                    sums[i].1 += leverage * complements[i];
+                    sums[i].0 = fitted.mul_add(complements[i], sums[i].0);
+                    sums[i].1 = leverage.mul_add(complements[i], sums[i].1);
                 }
             }
             for i in 0..N {

@@ -60,7 +60,7 @@ impl Stack {
             *value = match map {
                 Map::Negate => -*value,
                 Map::Sqrt => value.sqrt(),
-                Map::Log => value.map(f64::ln),
+                Map::Log => value.ln(),
                 Map::Exp => value.map(f64::exp),
                 Map::Abs => value.abs(),
                 Map::WholePower(power) => {

@@ -4,8 +4,8 @@ use collinear_core::faer::linalg::solvers::DenseSolveCore;
 use collinear_core::spectral::Pack;
 use serde::{Deserialize, Serialize};
 
-use super::{Covariance, FixedDesign, Model, Noise, Population};
-use crate::{Measure, Method, Quantity};
+use super::{Covariance, FixedDesign, Model, Population};
+use crate::{Errors, Measure, Method, Quantity};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Risk {
@@ -31,7 +31,7 @@ impl Model {
     /// independent of X and have one variance.
     pub fn exact_risk(&self, method: &Method, factors: &[Pack]) -> Option<Risk> {
         let risk = match &self.population {
-            _ if matches!(self.noise, Noise::Heteroscedastic(_)) => None,
+            _ if matches!(self.errors, Errors::Heteroscedastic(_)) => None,
             Population::Random(covariance) if method.is_least_squares(self.beta.len()) => {
                 self.ols_risk(covariance)
             }

@@ -106,7 +106,7 @@ impl Basis {
 fn draw(seed: u64, cell: &Cell) -> Mat<f64> {
     let (n, p, correlation, rho) = (cell.n, cell.p, cell.correlation, cell.rho);
     let shape = Cell { n, p, correlation, rho, structure: cell.structure.clone(), ..Cell::default() };
-    let mut generator = Streams::new(seed, shape.digest()).generator(Purpose::FixedPredictors, 0);
+    let mut generator = Streams::new(seed, shape.digest()).stream(Purpose::FixedPredictors);
     let mut values: Vec<f64> = (0..n * p).map(|_| generator.sample(StandardNormal)).collect();
     let covariance = Covariance::of(cell);
     values.chunks_exact_mut(p).for_each(|row| covariance.mix(row, 0));

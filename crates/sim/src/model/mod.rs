@@ -9,10 +9,9 @@ mod noise;
 pub(crate) use covariance::{Covariance, cholesky};
 pub(crate) use exact::Risk;
 pub(crate) use fixed::{Basis, FixedDesign};
-pub(crate) use noise::Noise;
 
 use crate::draw::Streams;
-use crate::{Cell, Error, Predictors, Study};
+use crate::{Cell, Error, Errors, Predictors, Study};
 
 pub(crate) enum Population {
     Random(Covariance),
@@ -23,7 +22,7 @@ pub(crate) struct Model {
     pub n: usize,
     pub sigma: f64,
     pub beta: Vec<f64>,
-    pub noise: Noise,
+    pub errors: Errors,
     pub population: Population,
     pub streams: Streams,
 }
@@ -40,8 +39,8 @@ impl Model {
                 (beta, Population::Fixed(Box::new(design)))
             }
         };
-        let (noise, streams) = (Noise::new(cell.errors), Streams::new(study.seed, cell.digest()));
-        Ok(Self { n: cell.n, sigma: cell.sigma, beta, noise, population, streams })
+        let streams = Streams::new(study.seed, cell.digest());
+        Ok(Self { n: cell.n, sigma: cell.sigma, beta, errors: cell.errors, population, streams })
     }
 
     /// The number of components in each replication.

@@ -1,71 +1,45 @@
 //! Error distributions, each with mean 0 and variance 1.
 
-use collinear_core::spectral::Pack;
-use rand::{Rng, RngExt};
-use rand_distr::{Distribution, Gamma, StandardNormal, StudentT};
+use collinear_core::simd;
+use collinear_core::spectral::{Pack, Real};
+use rand::RngExt;
+use rand_distr::Gamma;
 
 use crate::Errors;
-use crate::draw::{Generator, fill};
+use crate::draw::Generator;
 
-#[derive(Clone, Copy)]
-pub(crate) enum Noise {
-    Normal,
-    T {
-        student: StudentT<f64>,
-        scale: f64,
-    },
-    Gamma {
-        gamma: Gamma<f64>,
-        mean: f64,
-        scale: f64,
-    },
-    Contaminated {
-        share: f64,
-        usual: f64,
-        wide: f64,
-    },
-    /// Normal here. The sampler then scales each error by its row.
-    Heteroscedastic(f64),
-}
-
-impl Noise {
-    pub fn new(errors: Errors) -> Self {
-        const CHECKED: &str = "the study's reader checked the parameter";
-        match errors {
-            Errors::Normal => Self::Normal,
-            Errors::T(df) => {
-                Self::T { student: StudentT::new(df).expect(CHECKED), scale: (1.0 - 2.0 / df).sqrt() }
+impl Errors {
+    /// Heteroscedastic errors are normal here. The sampler then scales each by its row.
+    pub(crate) fn fill(self, errors: &mut [Pack], generator: &mut Generator) {
+        if let Self::Skewed(skewness) = self {
+            let shape = 4.0 / skewness.powi(2);
+            let gamma = Gamma::new(shape, 1.0).expect("the study's reader checked the skewness");
+            let mut scalar = generator.scalar();
+            for error in errors.iter_mut().flat_map(|pack| &mut pack.0) {
+                *error = (scalar.sample(gamma) - shape) * skewness / 2.0;
             }
-            Errors::Skewed(skewness) => {
-                let shape = 4.0 / skewness.powi(2);
-                Self::Gamma {
-                    gamma: Gamma::new(shape, 1.0).expect(CHECKED),
-                    mean: shape,
-                    scale: skewness / 2.0,
-                }
-            }
-            Errors::Contaminated { share, scale } => {
-                let usual = (1.0 - share + share * scale.powi(2)).sqrt().recip();
-                Self::Contaminated { share, usual, wide: usual * scale }
-            }
-            Errors::Heteroscedastic(strength) => Self::Heteroscedastic(strength),
+            return;
         }
-    }
-
-    pub fn fill(&self, packs: &mut [Pack], generator: &mut Generator) {
-        fill(packs, self, generator);
-    }
-}
-
-impl Distribution<f64> for Noise {
-    #[inline]
-    fn sample<R: Rng + ?Sized>(&self, rng: &mut R) -> f64 {
-        match *self {
-            Self::Normal | Self::Heteroscedastic(_) => rng.sample(StandardNormal),
-            Self::T { student, scale } => rng.sample(student) * scale,
-            Self::Gamma { gamma, mean, scale } => (rng.sample(gamma) - mean) * scale,
-            Self::Contaminated { share, usual, wide } => {
-                rng.sample::<f64, _>(StandardNormal) * if rng.random::<f64>() < share { wide } else { usual }
+        generator.fill_normal(errors);
+        // The others are normals of a random width.
+        for errors in errors.chunks_mut(8) {
+            let widths = &mut [Pack::ZERO; 8][..errors.len()];
+            match self {
+                Self::T(df) => {
+                    generator.fill_normal(widths);
+                    generator.to_chi_squared(widths, |_| df);
+                    simd!(for (error, &chi_squared) in errors.iter_mut().zip(&*widths) {
+                        *error = *error * (Pack::splat(df - 2.0) / chi_squared).sqrt();
+                    });
+                }
+                Self::Contaminated { share, scale } => {
+                    generator.fill_uniform(widths);
+                    let usual = Pack::splat((1.0 - share + share * scale.powi(2)).sqrt().recip());
+                    simd!(for (error, uniform) in errors.iter_mut().zip(&*widths) {
+                        *error = *error * uniform.if_below(Pack::splat(share), usual * scale, usual);
+                    });
+                }
+                _ => return,
             }
         }
     }
