@@ -4,7 +4,7 @@ use faer::{Mat, MatRef};
 
 use crate::dependency::near_dependencies;
 use crate::reduce::linalg::{self, Svd, apply, product, scale_columns, squares};
-use crate::reduce::{Decomposition, Factor, Standardized};
+use crate::reduce::{Decomposition, Factor, Gram, Standardized};
 use crate::{Dependency, Error, Regression};
 
 /// The conventional thresholds: 80% and 90% of a predictor's variance explained by the others.
@@ -120,9 +120,10 @@ pub fn correlations(x: MatRef<'_, f64>) -> Result<Mat<f64>, Error> {
     let no_response = vec![0.0; x.nrows()];
     let regression = Regression::new(x, &no_response);
     let z = regression.standardized()?;
-    let (gram, places) = (z.normal_equations().0, z.spread(None, |j, _| Some(j)));
+    let (mut gram, places) = (Gram::of_columns(z).0, z.spread(None, |j, _| Some(j)));
+    let lower = gram.lower();
     Ok(Mat::from_fn(x.ncols(), x.ncols(), |a, b| {
-        places[a].zip(places[b]).map_or(f64::NAN, |at| gram[at].clamp(-1.0, 1.0))
+        places[a].zip(places[b]).map_or(f64::NAN, |(i, j)| lower[(i.max(j), i.min(j))].clamp(-1.0, 1.0))
     }))
 }
 

@@ -120,8 +120,7 @@ impl Regression<'_> {
 fn hold_out_by_sums(z: &Standardized<'_>, deal: &Deal) -> Result<Vec<HeldOut<f64>>, Error> {
     let sums = CrossProducts::by_group(z, deal.count, |row| deal.fold_of[row] as usize);
     let reduce = |fold: usize| {
-        let others = sums.iter().enumerate().filter(|&(other, _)| other != fold);
-        let factor = Factor::new(z, &CrossProducts::sum(others.map(|(_, sum)| sum)));
+        let factor = Factor::new(z, &CrossProducts::without(&sums, fold));
         let rows = (z.rows() - fold).div_ceil(deal.count);
         let decomposition = Decomposition::of_factor(&factor, z.rows() - rows, z.intercept)?;
         let (standardized, response) = factor.stand_ins(z, &sums[fold]);
@@ -150,9 +149,9 @@ fn content_order(z: &Standardized<'_>) -> Vec<usize> {
         let scale = std::f64::consts::PI / z.response.length.max(f64::MIN_POSITIVE.sqrt());
         let along = z.times(&z.transpose_times(&z.centred_response(0..z.rows())));
         let lengths = z
-            .map_blocks(|_, block| {
-                squares(&block.to_owned()).row_iter().map(|row| row.sum()).collect::<Vec<_>>()
-            })
+            .fold_blocks(|_, block, lengths| {
+ lengths.extend(squares(&block.to_owned()).row_iter().map(|row| row.sum()));
+})
             .concat();
         let summary = |row: usize| lengths[row] + scale * along[row];
         for tied in keyed.chunk_by_mut(|a, b| a.0 == b.0) {

@@ -75,7 +75,8 @@ pub struct Inference {
 impl Regression<'_> {
     /// Standard errors and tests for least squares. They need residual degrees of freedom.
     pub fn inference(&self) -> Result<Inference, Error> {
-        let (z, factor, fit) = (self.standardized()?, self.factor()?, self.fit(&Estimator::Ols)?);
+        let (z, factor) = (self.standardized()?, self.factor()?);
+        let fit = Fit::least_squares(z, factor);
         let (sigma, df, rank) = (fit.residual_se()?, fit.residual_df(), factor.kept.len());
         let coefficient = |row: usize, estimate| Coefficient {
             estimate,
@@ -143,9 +144,8 @@ impl Regression<'_> {
 
     /// Σwⱼuᵢⱼ² for each row.
     pub(crate) fn weighted_leverage(&self, weights: &[f64]) -> Result<Vec<f64>, Error> {
-        let blocks =
-            self.decomposition()?.map_u(self.standardized()?, |_, u| apply(squares(u).as_ref(), weights));
-        Ok(blocks.concat())
+        let extend = |_, u: &Mat<f64>, sums: &mut Vec<f64>| sums.extend(apply(squares(u).as_ref(), weights));
+        Ok(self.decomposition()?.fold_u(self.standardized()?, extend).concat())
     }
 }
 

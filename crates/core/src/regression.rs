@@ -101,11 +101,9 @@ impl<'a> Regression<'a> {
     pub fn fit(&self, estimator: &Estimator) -> Result<Fit, Error> {
         estimator.validate()?;
         let z = self.standardized()?;
-        if *estimator == Estimator::Ols {
-            return Ok(Fit::least_squares(z, self.factor()?));
-        }
         match shortcut::solve(z, estimator) {
             Some(solution) => Ok(Fit::new(z, *estimator, solution, None)),
+            None if *estimator == Estimator::Ols => Ok(Fit::least_squares(z, self.factor()?)),
             None => Ok(self.fit_path([*estimator])?.remove(0)),
         }
     }
@@ -187,7 +185,7 @@ impl<'a> Regression<'a> {
         if z.is_wide() {
             return Err(Error::Wide { rows: z.rows(), predictors: z.width() });
         }
-        Ok(once(&self.factor, || Factor::new(z, &CrossProducts::by_group(z, 1, |_| 0)[0])))
+        Ok(once(&self.factor, || Factor::new(z, &CrossProducts::of_columns(z))))
     }
 
     pub(crate) fn decomposition(&self) -> Result<&Decomposition, Error> {

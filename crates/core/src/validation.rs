@@ -36,7 +36,7 @@ impl Rows<f64> for Validation<'_> {
         let unfitted = Mat::from_fn(rank, all.len(), |j, i| complements[(j, i)] * c[j]);
         let unshrunk = z.total_df() as f64 / z.rows() as f64;
 
-        let blocks = self.decomposition.map_u(z, |rows, u| {
+        let parts = self.decomposition.fold_u(z, |rows, u, sums| {
             let u2 = squares(u);
             let (mut residuals, mut slacks) = (apply(u.as_ref(), c), apply(u2.as_ref(), &vec![1.0; rank]));
             for ((residual, slack), y) in residuals.iter_mut().zip(&mut slacks).zip(z.centred_response(rows))
@@ -46,7 +46,8 @@ impl Rows<f64> for Validation<'_> {
             let (mut left_out, gained) =
                 (product(u.as_ref(), unfitted.as_ref()), product(u2.as_ref(), complements.as_ref()));
             let mut limit = vec![0.0; residuals.len()];
-            let sums = all.iter().enumerate().map(|(i, candidate)| {
+            sums.resize(all.len(), 0.0);
+            for (i, candidate) in all.iter().enumerate() {
                 let (values, gained, count) =
                     (left_out.col_as_slice_mut(i), gained.col_as_slice(i), limit.len());
                 simd!({
@@ -60,12 +61,11 @@ impl Rows<f64> for Validation<'_> {
                 if i == 0 {
                     limit.copy_from_slice(values);
                 }
-                dot(values, values)
-            });
-            sums.collect::<Vec<f64>>()
+                sums[i] += dot(values, values);
+            }
         });
         for (i, error) in errors.iter_mut().enumerate() {
-            *error = blocks.iter().map(|sums| sums[i + 1]).sum::<f64>() / z.rows() as f64;
+            *error = parts.iter().map(|sums| sums[i + 1]).sum::<f64>() / z.rows() as f64;
         }
     }
 

@@ -38,9 +38,10 @@ impl Column {
         (value - self.origin) - self.offset
     }
 
-    /// The share of the centred column that may be rounding in its stored values.
-    pub fn rounding(&self, rows: usize) -> f64 {
-        STORED_ROUNDING * (self.origin / self.length * (rows as f64).sqrt()).hypot(1.0)
+    /// The squared length of the rounding that the scaled column may hold.
+    pub fn squared_rounding(&self, rows: usize) -> f64 {
+        let (mean, spread) = (self.origin * self.weight, self.length * self.weight);
+        STORED_ROUNDING.squared() * (rows as f64 * mean.squared() + spread.squared())
     }
 }
 
@@ -65,8 +66,8 @@ impl<'a> Standardized<'a> {
         if !within(response.length, 1e130) {
             return Err(Error::ResponseOutOfRange { size: response.length });
         }
-        let (mut columns, constants): (Vec<_>, Vec<_>) =
-            summarise(x, intercept)?.into_iter().partition(|column| column.length != 0.0);
+        let mut columns = summarise(x, intercept)?;
+        let constants = columns.extract_if(.., |column| column.length == 0.0).collect();
         for column in &mut columns {
             let (weight, limit) = match scaling {
                 Scaling::UnitLength => (column.length.recip(), 1e290),
@@ -98,6 +99,11 @@ impl<'a> Standardized<'a> {
 
     pub fn tss(&self) -> f64 {
         self.response.length.squared()
+    }
+
+    /// The size of the rounding that Z may hold, which bounds what it can do to a singular value.
+    pub fn rounding(&self) -> f64 {
+        self.columns.iter().map(|column| column.squared_rounding(self.rows())).sum::<f64>().sqrt()
     }
 
     /// y less its mean; exactly 0 if it is constant.
@@ -161,7 +167,7 @@ fn contiguous<'s>(values: ColRef<'s, f64>, scratch: &'s mut Vec<f64>) -> &'s [f6
         Some(values) => values.as_slice(),
         None => {
             scratch.clear();
-            scratch.extend(values.iter());
+            scratch.extend((0..values.nrows()).map(|i| values[i]));
             scratch
         }
     }
@@ -170,30 +176,33 @@ fn contiguous<'s>(values: ColRef<'s, f64>, scratch: &'s mut Vec<f64>) -> &'s [f6
 fn summarise(x: MatRef<'_, f64>, intercept: bool) -> Result<Vec<Column>, Error> {
     let (n, p) = x.shape();
     // Rows that are stored together are read together.
-    let height = if x.row_stride() == 1 { PIECE } else { (1 << 16) / p.clamp(32, 256) };
+    let height = if x.row_stride() == 1 { PIECE } else { PIECE / 8 };
     let count = n.div_ceil(height);
-    let pieces = map_chunks(count * p, n * p, |range| {
-        let mut scratch = Vec::new();
-        let mut pieces = Vec::with_capacity(range.len());
-        simd!(for task in range {
-            let start = task / p * height;
-            let values = x.col(task % p).subrows(start, height.min(n - start));
-            pieces.push(Piece::new(contiguous(values, &mut scratch)));
+    let pieces_of = |blocks: Range<usize>, columns: Range<usize>| {
+        let (mut pieces, mut scratch) = (Vec::with_capacity(blocks.len() * columns.len()), Vec::new());
+        simd!(for start in blocks.map(|block| block * height) {
+            for j in columns.clone() {
+                pieces.push(Piece::new(contiguous(x.col(j).subrows(start, height.min(n - start)), &mut scratch)));
+            }
         });
         pieces
-    })
-    .concat();
-    let column = |j| {
-        let column = merge(j, pieces[j..].iter().step_by(p), n, intercept);
-        if column.length.is_finite() {
-            return Ok(column);
-        }
-        Err(match x.col(j).iter().position(|value| !value.is_finite()) {
-            Some(row) => Error::NonFinitePredictor { row, column: j, value: x[(row, j)] },
-            None => Error::PredictorOutOfRange { column: j, size: x.col(j).norm_max() },
-        })
     };
-    (0..p).map(column).collect()
+    let merged = |pieces: Vec<Piece>, columns: Range<usize>| {
+        let mut merged = Vec::with_capacity(columns.len());
+        simd!(for (slot, j) in columns.clone().enumerate() {
+            merged.push(merge(j, pieces[slot..].iter().step_by(columns.len()), n, intercept));
+        });
+        merged
+    };
+    let columns = match n < 8 * p {
+        true => map_chunks(p, n * p, |columns| merged(pieces_of(0..count, columns.clone()), columns)).concat(),
+        false => merged(map_chunks(count, n * p, |blocks| pieces_of(blocks, 0..p)).concat(), 0..p),
+    };
+    let Some(j) = columns.iter().position(|column| !column.length.is_finite()) else { return Ok(columns) };
+    Err(match x.col(j).iter().position(|value| !value.is_finite()) {
+        Some(row) => Error::NonFinitePredictor { row, column: j, value: x[(row, j)] },
+        None => Error::PredictorOutOfRange { column: j, size: x.col(j).norm_max() },
+    })
 }
 
 /// A run of values: Σd and Σd² for d = (x − `centre`)/`unit`.
@@ -213,9 +222,13 @@ impl Piece {
     fn new(values: &[f64]) -> Self {
         let (packs, rest) = values.as_chunks::<{ Pack::LANES }>();
         let first = Pack::splat(values[0]);
-        let tail = |filler| Pack::from_fn(|i| rest.get(i).copied().unwrap_or(filler));
-        let (mut least, mut greatest, mut total) =
-            (tail(values[0]), tail(values[0]), tail(values[0]) - first);
+        let tail = |filler: f64| {
+            let mut pack = Pack::splat(filler);
+            pack.0[..rest.len()].copy_from_slice(rest);
+            pack
+        };
+        let ends = tail(values[0]);
+        let (mut least, mut greatest, mut total) = (ends, ends, ends - first);
         for &pack in packs {
             (least, greatest) = (least.at_most(Pack(pack)), greatest.at_least(Pack(pack)));
             total += Pack(pack) - first;
@@ -237,8 +250,8 @@ impl Piece {
     }
 }
 
-/// Combines the lanes pairwise.
-#[inline(always)]
+/// Combines the lanes pairwise. Inlined, it would lead the compiler to take the caller's lanes apart.
+#[inline(never)]
 pub(super) fn across(Pack(mut lanes): Pack, combine: impl Fn(f64, f64) -> f64) -> f64 {
     for half in [8, 4, 2, 1] {
         for i in 0..half {
@@ -254,6 +267,7 @@ pub(super) fn power_of_two(value: f64) -> f64 {
     f64::from_bits(value.to_bits() & f64::INFINITY.to_bits())
 }
 
+#[inline(always)]
 fn merge<'p>(
     index: usize,
     pieces: impl Iterator<Item = &'p Piece> + Clone,

@@ -1,8 +1,10 @@
 //! A spectrum together with the vectors that lead back to rows and columns.
 
+use std::ops::Range;
 use std::sync::OnceLock;
 
-use faer::{Mat, MatRef};
+use faer::linalg::matmul::matmul;
+use faer::{Accum, Mat, MatRef, Par};
 
 use super::linalg::{self, Svd, apply, product, scale_columns};
 use super::{Factor, Standardized};
@@ -15,17 +17,15 @@ pub(crate) struct Decomposition {
     pub spectrum: Spectrum,
     u: Option<Mat<f64>>,
     v: OnceLock<Mat<f64>>,
-    /// Whether V·x may be computed as Z'UD⁻¹x, which needs a small condition number.
-    v_from_rows: bool,
 }
 
 impl Decomposition {
-    pub fn with_v(spectrum: Spectrum, u: Option<Mat<f64>>, v: Mat<f64>) -> Self {
-        Self { spectrum, u, v: v.into(), v_from_rows: false }
+    pub fn with_v(spectrum: Spectrum, v: Mat<f64>) -> Self {
+        Self { spectrum, u: None, v: v.into() }
     }
 
     pub fn with_u(spectrum: Spectrum, u: Mat<f64>) -> Self {
-        Self { spectrum, u: Some(u), v: OnceLock::new(), v_from_rows: true }
+        Self { spectrum, u: Some(u), v: OnceLock::new() }
     }
 
     pub fn of_factor(factor: &Factor, rows: usize, intercept: bool) -> Result<Self, Error> {
@@ -37,38 +37,63 @@ impl Decomposition {
         let predictors = factor.columns.iter().filter(|column| column.length > 0.0).count();
         let mut spectrum = Spectrum::new(rows, intercept, predictors, rank);
         spectrum.set(&d, &projections, rss);
-        Ok(Self::with_v(spectrum, None, v.subcols(0, rank).to_owned()))
+        Ok(Self::with_v(spectrum, v.subcols(0, rank).to_owned()))
     }
 
     /// V.
     pub fn loadings(&self, z: &Standardized<'_>) -> MatRef<'_, f64> {
-        let rank = self.spectrum.rank();
-        once(&self.v, || self.rotate(z, Mat::identity(rank, rank).as_ref())).as_ref()
+        let from_rows = || {
+            let rank = self.spectrum.rank();
+            let mut v = self.rotate_by_rows(z, Mat::identity(rank, rank).as_ref());
+            // A column of Z'UD⁻¹ leans towards the earlier ones by ε·d₁/d, which matters where
+            // their d is far larger. Taking them out changes Z by no more than ε·d₁.
+            let mut start = self.end_of_tier(0);
+            while start < rank {
+                let end = self.end_of_tier(start);
+                let (earlier, tier) = v.subcols_mut(0, end).split_at_col_mut(start);
+                let overlaps = product(earlier.as_ref().transpose(), tier.as_ref());
+                matmul(tier, Accum::Add, earlier, overlaps, -1.0, Par::Seq);
+                start = end;
+            }
+            v
+        };
+        once(&self.v, from_rows).as_ref()
     }
 
     /// V·`coordinates`.
     pub fn rotate(&self, z: &Standardized<'_>, coordinates: MatRef<'_, f64>) -> Mat<f64> {
-        match &self.u {
-            Some(u) if self.v_from_rows => {
-                let d = self.spectrum.singular_values();
-                let weights = scale_columns(coordinates.transpose(), |j| d[j].recip());
-                z.transpose_times_matrix(product(u.as_ref(), weights.transpose()).as_ref())
-            }
-            _ => product(self.loadings(z), coordinates),
+        match self.u.is_some() && self.end_of_tier(0) == self.spectrum.rank() {
+            true => self.rotate_by_rows(z, coordinates),
+            false => product(self.loadings(z), coordinates),
         }
     }
 
-    /// Calls `visit(rows, u)` on blocks of U's rows, and returns the results in order.
-    pub fn map_u<R: Send>(
+    /// Z'UD⁻¹·`coordinates`, where U is kept.
+    fn rotate_by_rows(&self, z: &Standardized<'_>, coordinates: MatRef<'_, f64>) -> Mat<f64> {
+        let (u, d) = (self.u.as_ref().expect("one of U and V is kept"), self.spectrum.singular_values());
+        let weights = scale_columns(coordinates.transpose(), |j| d[j].recip());
+        z.transpose_times_matrix(product(u.as_ref(), weights.transpose()).as_ref())
+    }
+
+    /// The end of the run of components from `start` that are well conditioned among themselves.
+    fn end_of_tier(&self, start: usize) -> usize {
+        let lambda = self.spectrum.eigenvalues();
+        lambda.partition_point(|&value| value * Self::GRAM_CONDITION >= lambda[start])
+    }
+
+    /// As [`Standardized::fold_blocks`], on blocks of U's rows.
+    pub fn fold_u(
         &self,
         z: &Standardized<'_>,
-        visit: impl Fn(std::ops::Range<usize>, &Mat<f64>) -> R + Sync,
-    ) -> Vec<R> {
+        visit: impl Fn(Range<usize>, &Mat<f64>, &mut Vec<f64>) + Sync,
+    ) -> Vec<Vec<f64>> {
         if let Some(u) = &self.u {
-            return vec![visit(0..z.rows(), u)];
+            let mut results = Vec::new();
+            visit(0..z.rows(), u, &mut results);
+            return vec![results];
         }
         let d = self.spectrum.singular_values();
         let whiten = scale_columns(self.loadings(z), |j| d[j].recip());
-        z.map_blocks(|rows, block| visit(rows, &product(block, whiten.as_ref())))
+        z.fold_blocks(|rows, block, results| visit(rows, &product(block, whiten.as_ref()), results))
     }
 }

@@ -73,6 +73,7 @@ impl Mul for Double {
 
 impl Div for Double {
     type Output = Self;
+    #[inline(always)]
     fn div(self, other: Self) -> Self {
         let first = self.hi / other.hi;
         Self::sum(first, (self - other * first.into()).hi / other.hi)

@@ -5,7 +5,7 @@ use faer::Mat;
 use super::cholesky::RESOLUTION;
 use super::columns::STORED_ROUNDING;
 use super::double::Double;
-use super::exact::gain;
+use super::products::gain;
 use super::{Cholesky, Column, CrossProducts, Standardized, dot, subtract_multiple};
 use crate::spectral::Real;
 use crate::{Dependency, Scaling};

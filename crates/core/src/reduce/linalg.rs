@@ -6,8 +6,9 @@ use faer::linalg::cholesky::llt::factor as llt;
 use faer::linalg::evd::{self, ComputeEigenvectors};
 use faer::linalg::matmul::matmul;
 use faer::linalg::svd::{self, ComputeSvdVectors, SvdParams};
-use faer::linalg::triangular_inverse::invert_lower_triangular;
-use faer::{Accum, Auto, Mat, MatRef, Par};
+use faer::linalg::triangular_solve::{solve_lower_triangular_in_place, solve_upper_triangular_in_place};
+use faer::reborrow::IntoConst;
+use faer::{Accum, Auto, Mat, MatMut, MatRef, Par};
 
 use super::columns::power_of_two;
 use crate::Error;
@@ -107,7 +108,7 @@ fn reproduces(Svd { u, d, v }: &Svd, a: MatRef<'_, f64>) -> bool {
         && close(&apply(v.transpose(), &right), &probe, 4.0)
 }
 
-/// The eigenvalues of a symmetric matrix in falling order, with their vectors.
+/// The eigenvalues of a symmetric matrix, from its lower triangle, in falling order with their vectors.
 pub(crate) fn eigen(a: MatRef<'_, f64>) -> Result<(Vec<f64>, Mat<f64>), Error> {
     // faer's deflation tolerance is absolute, so the matrix is brought to unit scale.
     let (size, unit) = (a.nrows(), unit_of(a));
@@ -135,22 +136,18 @@ pub(crate) fn eigen(a: MatRef<'_, f64>) -> Result<(Vec<f64>, Mat<f64>), Error> {
     ))
 }
 
-/// L⁻¹ for A = LL', if A is positive definite to working precision.
-pub(crate) fn inverse_cholesky(mut a: Mat<f64>) -> Option<Mat<f64>> {
-    let size = a.nrows();
-    let mut scratch =
-        MemBuffer::new(llt::cholesky_in_place_scratch::<f64>(size, Par::Seq, Default::default()));
-    llt::cholesky_in_place(
-        a.as_mut(),
-        Default::default(),
-        Par::Seq,
-        MemStack::new(&mut scratch),
-        Default::default(),
-    )
-    .ok()?;
-    let mut inverse = Mat::zeros(size, size);
-    invert_lower_triangular(inverse.as_mut(), a.as_ref(), Par::Seq);
-    Some(inverse)
+/// Replaces A's lower triangle by L, where A = LL', if A is positive definite to working precision.
+pub(crate) fn cholesky(mut a: MatMut<'_, f64>) -> Option<MatRef<'_, f64>> {
+    let params = Default::default();
+    let mut scratch = MemBuffer::new(llt::cholesky_in_place_scratch::<f64>(a.nrows(), Par::Seq, params));
+    llt::cholesky_in_place(a.as_mut(), Default::default(), Par::Seq, MemStack::new(&mut scratch), params).ok()?;
+    Some(a.into_const())
+}
+
+/// Replaces B by (LL')⁻¹B.
+pub(crate) fn solve_cholesky(root: MatRef<'_, f64>, mut b: MatMut<'_, f64>) {
+    solve_lower_triangular_in_place(root, b.as_mut(), Par::Seq);
+    solve_upper_triangular_in_place(root.transpose(), b, Par::Seq);
 }
 
 #[cfg(test)]

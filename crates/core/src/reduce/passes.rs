@@ -3,13 +3,13 @@
 
 use std::ops::Range;
 
-use faer::linalg::matmul::triangular::{self, BlockStructure};
+use faer::linalg::matmul::matmul;
 use faer::{Accum, Mat, MatRef, Par};
 use rayon::prelude::*;
 
 use super::Standardized;
 use super::columns::across;
-use super::linalg::product;
+use super::sums::SHARED;
 use crate::simd;
 use crate::spectral::{Pack, Real};
 
@@ -26,13 +26,14 @@ pub(crate) fn map_chunks<R: Send>(
     split(length, (work / GRAIN).min(MAX_CHUNKS), task)
 }
 
-/// As [`map_chunks`], for tasks that each fill a `side` × `side` matrix.
+/// As [`map_chunks`], for tasks that each fill some `side` × `side` `matrices`.
 pub(super) fn map_square_chunks<R: Send>(
     length: usize,
     side: usize,
+    matrices: usize,
     task: impl Fn(Range<usize>) -> R + Sync,
 ) -> Vec<R> {
-    let affordable = (length / (16 * side).max(1)).clamp(2, MAX_CHUNKS);
+    let affordable = (length / (8 * side * matrices).max(1)).clamp(1 + usize::from(side < SHARED), MAX_CHUNKS);
     split(length, (length * side * side.max(8) / (8 * GRAIN)).min(affordable), task)
 }
 
@@ -84,41 +85,6 @@ fn add_vectors(parts: Vec<Vec<f64>>) -> Vec<f64> {
     parts.into_iter().reduce(add).unwrap_or_default()
 }
 
-/// Adds the lower triangle of A'A to `gram`.
-fn add_gram(gram: &mut Mat<f64>, a: MatRef<'_, f64>) {
-    use BlockStructure::{Rectangular, TriangularLower};
-    triangular::matmul(
-        gram,
-        TriangularLower,
-        Accum::Add,
-        a.transpose(),
-        Rectangular,
-        a,
-        Rectangular,
-        1.0,
-        Par::Seq,
-    );
-}
-
-/// Sums the parts' lower triangles into a symmetric matrix.
-fn symmetric_sum(parts: Vec<Mat<f64>>) -> Mat<f64> {
-    let mut parts = parts.into_iter();
-    let mut sum = parts.next().unwrap_or_else(Mat::new);
-    for part in parts {
-        for j in 0..sum.ncols() {
-            subtract_multiple(&mut sum.col_as_slice_mut(j)[j..], -1.0, &part.col_as_slice(j)[j..]);
-        }
-    }
-    for band in blocks(0..sum.ncols(), 16) {
-        for j in band.start..sum.ncols() {
-            for i in band.start..band.end.min(j) {
-                sum[(i, j)] = sum[(j, i)];
-            }
-        }
-    }
-    sum
-}
-
 impl Standardized<'_> {
     /// Rows per block, so that a block of Z stays in cache.
     fn block_rows(&self) -> usize {
@@ -129,15 +95,16 @@ impl Standardized<'_> {
         self.rows() * self.width()
     }
 
-    /// Calls `visit(rows, block)` on cache-sized blocks of Z's rows, and returns the results in order.
-    pub fn map_blocks<R: Send>(&self, visit: impl Fn(Range<usize>, MatRef<'_, f64>) -> R + Sync) -> Vec<R> {
-        let chunks = map_chunks(self.rows(), 8 * self.work(), |rows| {
-            let mut buffer = Mat::new();
-            blocks(rows, self.block_rows())
-                .map(|rows| visit(rows.clone(), self.block(rows, 0..self.width(), &mut buffer)))
-                .collect::<Vec<_>>()
-        });
-        chunks.into_iter().flatten().collect()
+    /// Calls `visit(rows, block, results)` on cache-sized blocks of Z's rows. Consecutive blocks
+    /// share their `results`, since many small vectors among large ones would fragment the heap.
+    pub fn fold_blocks(&self, visit: impl Fn(Range<usize>, MatRef<'_, f64>, &mut Vec<f64>) + Sync) -> Vec<Vec<f64>> {
+        map_chunks(self.rows(), 8 * self.work(), |rows| {
+            let (mut buffer, mut results) = (Mat::new(), Vec::new());
+            for rows in blocks(rows, self.block_rows()) {
+                visit(rows.clone(), self.block(rows, 0..self.width(), &mut buffer), &mut results);
+            }
+            results
+        })
     }
 
     /// Z·v.
@@ -196,46 +163,17 @@ impl Standardized<'_> {
             let column = self.transpose_times(&a.col(0).iter().copied().collect::<Vec<_>>());
             return Mat::from_fn(self.width(), 1, |j, _| column[j]);
         }
-        let parts = map_chunks(self.width(), self.work() * a.ncols() / 16, |columns| {
-            let mut buffer = Mat::new();
-            blocks(columns, 256)
-                .map(|j| (j.start, product(self.block(0..self.rows(), j, &mut buffer).transpose(), a)))
-                .collect::<Vec<_>>()
-        });
         let mut result = Mat::zeros(self.width(), a.ncols());
-        for (start, part) in parts.into_iter().flatten() {
-            result.subrows_mut(start, part.nrows()).copy_from(part);
+        let (mut rest, mut bands) = (result.as_mut(), Vec::new());
+        for columns in blocks(0..self.width(), 256) {
+            let band;
+            (band, rest) = rest.split_at_row_mut(columns.len());
+            bands.push((columns, band));
         }
-        result
-    }
-
-    /// Z'Z and Z'y.
-    pub fn normal_equations(&self) -> (Mat<f64>, Vec<f64>) {
-        let p = self.width();
-        let parts = map_square_chunks(self.rows(), p, |rows| {
-            let (mut gram, mut moments, mut buffer) = (Mat::zeros(p, p), vec![0.0; p], Mat::new());
-            for rows in blocks(rows, self.block_rows()) {
-                let y = self.centred_response(rows.clone());
-                add_gram(&mut gram, self.block(rows, 0..p, &mut buffer));
-                for (j, moment) in moments.iter_mut().enumerate() {
-                    *moment += dot(buffer.col_as_slice(j), &y);
-                }
-            }
-            (gram, moments)
+        let grain = GRAIN.div_ceil(16 * self.rows() * a.ncols().max(1));
+        bands.into_par_iter().with_min_len(grain).for_each_init(Mat::new, |buffer, (columns, band)| {
+            matmul(band, Accum::Replace, self.block(0..self.rows(), columns, buffer).transpose(), a, 1.0, Par::Seq);
         });
-        let (grams, moments) = parts.into_iter().unzip();
-        (symmetric_sum(grams), add_vectors(moments))
-    }
-
-    /// ZZ'.
-    pub fn row_gram(&self) -> Mat<f64> {
-        let n = self.rows();
-        symmetric_sum(map_square_chunks(self.width(), n, |columns| {
-            let (mut gram, mut buffer) = (Mat::zeros(n, n), Mat::new());
-            for columns in blocks(columns, 256) {
-                add_gram(&mut gram, self.block(0..n, columns, &mut buffer).transpose());
-            }
-            gram
-        }))
+        result
     }
 }

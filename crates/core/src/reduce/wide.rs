@@ -3,8 +3,8 @@
 use faer::Mat;
 
 use super::cholesky::RESOLUTION;
-use super::linalg::{self, Svd, apply, product, scale_columns};
-use super::{Cholesky, CrossProducts, Decomposition, Standardized, dot, subtract_multiple};
+use super::linalg::{self, Svd, apply};
+use super::{Cholesky, CrossProducts, Decomposition, Gram, Standardized, dot, subtract_multiple};
 use crate::Error;
 use crate::spectral::{Real, Spectrum};
 
@@ -14,14 +14,9 @@ impl Decomposition {
     pub const GRAM_CONDITION: f64 = 1e5;
 
     pub fn of_wide(z: &Standardized<'_>) -> Result<Self, Error> {
-        let (values, vectors) = linalg::eigen(z.row_gram().as_ref())?;
+        let (values, vectors) = linalg::eigen(Gram::of_rows(z).lower().as_ref())?;
         let rank = z.total_df();
-        let noise = z
-            .columns
-            .iter()
-            .map(|c| (c.rounding(z.rows()) * c.length * c.weight).squared())
-            .sum::<f64>()
-            .sqrt();
+        let noise = z.rounding();
         if values[rank - 1] > (values[0] / Self::GRAM_CONDITION).max(noise.squared()) {
             let d: Vec<f64> = values[..rank].iter().map(|value| value.sqrt()).collect();
             let u = vectors.subcols(0, rank).to_owned();
@@ -35,13 +30,7 @@ impl Decomposition {
         let Svd { d, v: u, .. } = linalg::svd(cholesky.rounded().as_ref())?;
         let rank = d.iter().take_while(|&&value| value > noise.max(RESOLUTION * d[0])).count();
         let (d, u) = (&d[..rank], u.subcols(0, rank).to_owned());
-        // Z'UD⁻¹ leans towards the earlier vectors by ε·d₁/d. Straightening it in order changes Z
-        // by no more than ε·d₁.
-        let leaning = z.transpose_times_matrix(scale_columns(u.as_ref(), |j| d[j].recip()).as_ref());
-        let straighten = linalg::inverse_cholesky(product(leaning.transpose(), leaning.as_ref()))
-            .ok_or(Error::NoConvergence)?;
-        let v = product(leaning.as_ref(), straighten.transpose());
-        Ok(Self::with_v(Self::project(z, &u, d), Some(u), v))
+        Ok(Self::with_u(Self::project(z, &u, d), u))
     }
 
     /// The spectrum of y on these left singular vectors.

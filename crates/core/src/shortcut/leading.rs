@@ -6,10 +6,10 @@ use faer::linalg::householder::{
     apply_block_householder_sequence_on_the_left_in_place_scratch as reflect_scratch,
     apply_block_householder_sequence_on_the_left_in_place_with_conj as reflect,
 };
-use faer::{Conj, Mat, Par};
+use faer::{Conj, Mat, MatMut, Par};
 
 use crate::reduce::linalg::apply;
-use crate::reduce::{Decomposition, Standardized, dot, subtract_multiple};
+use crate::reduce::{Decomposition, Gram, Standardized, dot, subtract_multiple};
 use crate::simd;
 use crate::spectral::{Pack, Real, Spectrum};
 
@@ -19,11 +19,11 @@ const SEPARATION: f64 = 1e-8;
 /// The decomposition of Z's projection on its first `count` components.
 pub(super) fn decompose(z: &Standardized<'_>, count: usize) -> Option<Decomposition> {
     if z.is_wide() {
-        let (d, u) = leading_pairs(z.row_gram(), count)?;
+        let (d, u) = leading_pairs(Gram::of_rows(z).lower(), count)?;
         return Some(Decomposition::with_u(Decomposition::project(z, &u, &d), u));
     }
-    let (gram, moments) = z.normal_equations();
-    let (d, v) = leading_pairs(gram, count)?;
+    let (mut gram, moments) = Gram::of_columns(z);
+    let (d, v) = leading_pairs(gram.lower(), count)?;
     let projections: Vec<f64> = apply(v.transpose(), &moments).iter().zip(&d).map(|(m, d)| m / d).collect();
     let mut spectrum = Spectrum::new(z.rows(), z.intercept, z.width(), count);
     spectrum.set(&d, &projections, z.tss() - dot(&projections, &projections));
@@ -31,13 +31,13 @@ pub(super) fn decompose(z: &Standardized<'_>, count: usize) -> Option<Decomposit
         let residuals = z.residuals(&apply(v.as_ref(), spectrum.alpha()));
         spectrum.set(&d, &projections, dot(&residuals, &residuals));
     }
-    Some(Decomposition::with_v(spectrum, None, v))
+    Some(Decomposition::with_v(spectrum, v))
 }
 
 /// The roots of a Gram matrix's largest eigenvalues, and their vectors.
-fn leading_pairs(mut gram: Mat<f64>, count: usize) -> Option<(Vec<f64>, Mat<f64>)> {
+fn leading_pairs(mut gram: MatMut<'_, f64>, count: usize) -> Option<(Vec<f64>, Mat<f64>)> {
     const BLOCK: usize = 8;
-    let (size, trace) = (gram.nrows(), gram.diagonal().column_vector().sum());
+    let (size, trace) = (gram.nrows(), gram.as_ref().diagonal().column_vector().sum());
     let mut reflectors = Mat::zeros(BLOCK, size - 1);
     let needed = tridiag_in_place_scratch::<f64>(size, Par::Seq, Default::default())
         .or(reflect_scratch::<f64>(size - 1, BLOCK, count));
@@ -70,7 +70,7 @@ fn leading_pairs(mut gram: Mat<f64>, count: usize) -> Option<(Vec<f64>, Mat<f64>
         let length = dot(&vector, &vector).sqrt();
         subtract_multiple(vectors.col_as_slice_mut(j), -length.recip(), &vector);
     }
-    let basis = gram.submatrix(1, 0, size - 1, size - 1);
+    let basis = gram.as_ref().submatrix(1, 0, size - 1, size - 1);
     reflect(
         basis,
         reflectors.as_ref(),

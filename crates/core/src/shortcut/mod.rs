@@ -13,6 +13,8 @@ use crate::{Components, Estimator, Penalty};
 
 /// Multiplications in a Gram matrix below which the full spectrum is quick enough.
 const WORTHWHILE: usize = 1 << 20;
+/// Predictors from which exact cross-products cost much more than a Gram matrix and a refinement.
+const MANY_COLUMNS: usize = 128;
 
 pub(crate) fn solve(z: &Standardized<'_>, estimator: &Estimator) -> Option<Solution> {
     let side = z.width().min(z.total_df());
@@ -20,6 +22,7 @@ pub(crate) fn solve(z: &Standardized<'_>, estimator: &Estimator) -> Option<Solut
         return None;
     }
     match *estimator {
+        Estimator::Ols if side >= MANY_COLUMNS && !z.is_wide() => ridge::solve(z, 0.0),
         Estimator::Ridge(Penalty::Fixed(k)) if k > 0.0 && k < 1e100 => ridge::solve(z, k),
         Estimator::Pls(Components::Count(count)) if count > 0 && count < side / 16 => krylov::solve(z, count),
         Estimator::Pcr(Components::Count(count)) if count > 0 && count < side / 8 => {

@@ -1,11 +1,11 @@
-//! Ridge at a given k, by Cholesky factorisation and iterative refinement.
+//! Ridge at a given k, or least squares, by Cholesky factorisation and iterative refinement.
 
-use faer::linalg::matmul::triangular::{self, BlockStructure};
-use faer::{Accum, Mat, Par};
+use faer::{Mat, MatMut, MatRef};
+use rayon::prelude::*;
 
 use crate::fit::Solution;
-use crate::reduce::linalg::{apply, inverse_cholesky};
-use crate::reduce::{Standardized, dot, subtract_multiple};
+use crate::reduce::linalg::{cholesky, solve_cholesky};
+use crate::reduce::{Gram, Standardized, dot, subtract_multiple};
 use crate::spectral::Real;
 
 /// Up to this condition number the first solution is as good as one by QR.
@@ -13,57 +13,65 @@ const UNREFINED: f64 = 1e4;
 /// Up to this one, each refinement gains seven digits.
 const REFINABLE: f64 = 1e9;
 
-/// A = G + kI for a Gram matrix G, factored.
-struct System {
-    inverse_root: Mat<f64>,
+/// Least squares leaves anything worse than this to exact cross-products.
+const BENIGN: f64 = 1e6;
+
+/// A = G + kI for a Gram matrix G, as LL'.
+struct System<'a> {
+    root: MatRef<'a, f64>,
+    k: f64,
+    /// The smallest eigenvalue, within a small factor.
+    smallest: f64,
     condition: f64,
-    /// Σ(1−f) = tr(kA⁻¹), over A's dimension.
-    complement: f64,
-    /// Σ(1−f)².
-    squared_complement: f64,
 }
 
-impl System {
-    fn new(mut gram: Mat<f64>, k: f64) -> Option<Self> {
-        use BlockStructure::{TriangularLower, TriangularUpper};
-        let size = gram.nrows();
-        (0..size).for_each(|i| gram[(i, i)] += k);
-        let norm = gram.norm_l2();
-        let inverse_root = inverse_cholesky(gram)?;
-        let mut inverse = Mat::zeros(size, size);
-        let (upper, lower) = (inverse_root.transpose(), inverse_root.as_ref());
-        triangular::matmul(
-            &mut inverse,
-            TriangularLower,
-            Accum::Replace,
-            upper,
-            TriangularUpper,
-            lower,
-            TriangularLower,
-            k,
-            Par::Seq,
-        );
-        let diagonal = inverse.diagonal().column_vector();
-        let squared_complement = 2.0 * inverse.squared_norm_l2() - diagonal.squared_norm_l2();
-        let mut system =
-            Self { complement: diagonal.sum(), squared_complement, inverse_root, condition: 0.0 };
-        // A few power iterations find 1/λₘᵢₙ within a small factor.
+impl<'a> System<'a> {
+    fn new(mut lower: MatMut<'a, f64>, k: f64) -> Option<Self> {
+        let size = lower.nrows();
+        (0..size).for_each(|i| lower[(i, i)] += k);
+        let norm = symmetric_squares(lower.as_ref()).sqrt();
+        let mut system = Self { root: cholesky(lower)?, k, smallest: 0.0, condition: 0.0 };
         let mut probe: Vec<f64> = (1..=size).map(|j| ((j * j) as f64).sin()).collect();
         for _ in 0..3 {
             let length = dot(&probe, &probe).sqrt();
-            probe = system.solve(&probe).iter().map(|value| value / length).collect();
+            probe = system.solve(probe.iter().map(|value| value / length).collect());
         }
-        system.condition = norm * dot(&probe, &probe).sqrt();
+        system.smallest = dot(&probe, &probe).sqrt().recip();
+        system.condition = norm / system.smallest;
         (system.condition < REFINABLE).then_some(system)
     }
 
-    fn solve(&self, right: &[f64]) -> Vec<f64> {
-        apply(self.inverse_root.transpose(), &apply(self.inverse_root.as_ref(), right))
+    fn solve(&self, mut right: Vec<f64>) -> Vec<f64> {
+        solve_cholesky(self.root, MatMut::from_column_major_slice_mut(&mut right, self.root.nrows(), 1));
+        right
     }
 
     fn refinements(&self) -> usize {
         [UNREFINED, 1e8].iter().filter(|&&limit| self.condition > limit).count()
     }
+
+    /// Σ(1−f) = tr(kA⁻¹) and Σ(1−f)² = ‖kA⁻¹‖², over A's dimension.
+    fn complements(&self) -> (f64, f64) {
+        const BAND: usize = 48;
+        // The trailing block of A⁻¹ depends only on the trailing block of L.
+        let band = |index: usize| {
+            let (first, size) = (index * BAND, self.root.nrows() - index * BAND);
+            let mut columns = Mat::zeros(size, BAND.min(size));
+            columns.diagonal_mut().fill(self.k);
+            solve_cholesky(self.root.submatrix(first, first, size, size), columns.as_mut());
+            (columns.diagonal().column_vector().sum(), symmetric_squares(columns.as_ref()))
+        };
+        let count = if self.k > 0.0 { self.root.nrows().div_ceil(BAND) } else { 0 };
+        let grain = if count > 2 { 1 } else { 2 };
+        let bands: Vec<_> = (0..count).into_par_iter().with_min_len(grain).with_max_len(grain).map(band).collect();
+        bands.iter().fold((0.0, 0.0), |sums, band| (sums.0 + band.0, sums.1 + band.1))
+    }
+}
+
+/// The sum of the squares on the diagonal, and twice those below it.
+fn symmetric_squares(lower: MatRef<'_, f64>) -> f64 {
+    let column = |j: usize| lower[(j, j)].squared() + 2.0 * lower.col(j).get(j + 1..).squared_norm_l2();
+    (0..lower.ncols()).map(column).sum()
 }
 
 pub(super) fn solve(z: &Standardized<'_>, k: f64) -> Option<Solution> {
@@ -72,58 +80,66 @@ pub(super) fn solve(z: &Standardized<'_>, k: f64) -> Option<Solution> {
 
 /// b = (Z'Z + kI)⁻¹Z'y.
 fn through_columns(z: &Standardized<'_>, k: f64) -> Option<Solution> {
-    let (gram, moments) = z.normal_equations();
-    let system = System::new(gram, k)?;
-    let mut slopes = system.solve(&moments);
+    let (mut gram, moments) = Gram::of_columns(z);
+    let system = System::new(gram.lower(), k)?;
+    let mut slopes = system.solve(moments.clone());
     let mut rss = z.tss() - dot(&slopes, &moments) - k * dot(&slopes, &slopes);
-    // That difference loses digits when the fit is close, which residuals do not.
-    for _ in 0..system.refinements().max(usize::from(rss < 1e-3 * z.tss())) {
+    // Only exact cross-products can tell whether a column, or y, is determined up to rounding.
+    let rounding = z.response.squared_rounding(z.rows()) + z.rounding().squared() * dot(&slopes, &slopes);
+    let doubtful = system.condition > BENIGN
+        || system.smallest < BENIGN * z.rounding().squared()
+        || rss < z.tss() / BENIGN + BENIGN * rounding;
+    if k == 0.0 && doubtful {
+        return None;
+    }
+    // That RSS loses digits when the fit is close, which residuals do not.
+    for _ in 0..system.refinements().max(usize::from(k == 0.0 || rss < 1e-3 * z.tss())) {
         let residuals = z.residuals(&slopes);
-        let mut gradient = z.transpose_times(&residuals);
+        let (squares, mut gradient) = (dot(&residuals, &residuals), z.transpose_times(&residuals));
         subtract_multiple(&mut gradient, k, &slopes);
-        let step = system.solve(&gradient);
-        rss = dot(&residuals, &residuals)
-            - dot(&step, &gradient)
-            - k * (2.0 * dot(&step, &slopes) + dot(&step, &step));
+        let step = system.solve(gradient.clone());
+        rss = squares - dot(&step, &gradient) - k * (2.0 * dot(&step, &slopes) + dot(&step, &step));
         subtract_multiple(&mut slopes, -1.0, &step);
     }
+    let (complement, squared_complement) = system.complements();
     Some(Solution {
         slopes,
         parameter: k,
         rss: rss.max(0.0),
-        df: (z.width() as f64 - system.complement).max(0.0),
-        residual_df: (z.total_df() - z.width()) as f64 + system.squared_complement,
+        df: (z.width() as f64 - complement).max(0.0),
+        residual_df: (z.total_df() - z.width()) as f64 + squared_complement,
     })
 }
 
 /// b = Z'(ZZ' + kI)⁻¹y.
 fn through_rows(z: &Standardized<'_>, k: f64) -> Option<Solution> {
-    let n = z.rows();
-    let mut gram = z.row_gram();
+    let (n, mut gram) = (z.rows(), Gram::of_rows(z));
+    let mut lower = gram.lower();
     // Centring leaves ZZ' singular along the vector of ones. Giving that direction a typical
     // eigenvalue changes no solution, since y is centred too.
     let mut spare = 0.0;
     if z.intercept {
-        let typical = gram.diagonal().column_vector().sum() / n as f64;
-        (0..n)
-            .for_each(|j| gram.col_as_slice_mut(j).iter_mut().for_each(|entry| *entry += typical / n as f64));
+        let typical = lower.as_ref().diagonal().column_vector().sum() / n as f64;
+        let share = typical / n as f64;
+        (0..n).for_each(|j| lower.as_mut().col_mut(j).get_mut(j..).iter_mut().for_each(|entry| *entry += share));
         spare = k / (typical + k);
     }
-    let system = System::new(gram, k)?;
-    let mut duals = system.solve(&z.centred_response(0..n));
+    let system = System::new(lower, k)?;
+    let mut duals = system.solve(z.centred_response(0..n));
     let mut slopes = z.transpose_times(&duals);
     for _ in 0..system.refinements() {
         let mut misfit = z.residuals(&slopes);
         subtract_multiple(&mut misfit, k, &duals);
-        let step = system.solve(&misfit);
+        let step = system.solve(misfit);
         subtract_multiple(&mut duals, -1.0, &step);
         subtract_multiple(&mut slopes, -1.0, &z.transpose_times(&step));
     }
+    let (complement, squared_complement) = system.complements();
     Some(Solution {
         slopes,
         parameter: k,
         rss: duals.iter().map(|dual| (k * dual).squared()).sum(),
-        df: (z.total_df() as f64 - (system.complement - spare)).max(0.0),
-        residual_df: system.squared_complement - spare.squared(),
+        df: (z.total_df() as f64 - (complement - spare)).max(0.0),
+        residual_df: squared_complement - spare.squared(),
     })
 }
