@@ -150,8 +150,8 @@ fn content_order(z: &Standardized<'_>) -> Vec<usize> {
         let along = z.times(&z.transpose_times(&z.centred_response(0..z.rows())));
         let lengths = z
             .fold_blocks(|_, block, lengths| {
- lengths.extend(squares(&block.to_owned()).row_iter().map(|row| row.sum()));
-})
+                lengths.extend(squares(&block.to_owned()).row_iter().map(|row| row.sum()));
+            })
             .concat();
         let summary = |row: usize| lengths[row] + scale * along[row];
         for tied in keyed.chunk_by_mut(|a, b| a.0 == b.0) {

@@ -149,7 +149,7 @@ impl Regression<'_> {
         let pattern = Pattern::new(self, fit)?;
         let error = match fit.estimator() {
             Estimator::Ols => fit.residual_se().ok().map(|sigma| ErrorScale { sigma, df: fit.residual_df() }),
-            _ => self.held_out_error(fit)?,
+            _ => self.held_out_error(fit, &pattern)?,
         };
         Ok(Forecaster {
             plane: fit.plane.clone(),
@@ -159,7 +159,7 @@ impl Regression<'_> {
         })
     }
 
-    fn held_out_error(&self, fit: &Fit) -> Result<Option<ErrorScale>, Error> {
+    fn held_out_error(&self, fit: &Fit, pattern: &Pattern) -> Result<Option<ErrorScale>, Error> {
         let deal = self.deal(1)?.remove(0);
         let folds = (ENOUGH_RESIDUALS * deal.count).div_ceil(self.y.len()).min(deal.count);
         let studentised = self.map_folds(folds, |fold| {
@@ -181,8 +181,8 @@ impl Regression<'_> {
         });
         let residuals: Vec<f64> = studentised.into_iter().flatten().flatten().collect();
         let count = residuals.len() as f64;
-        Ok((count >= 2.0)
-            .then(|| ErrorScale { sigma: (dot(&residuals, &residuals) / count).sqrt(), df: count - 1.0 }))
+        let df = (count - 1.0).min(independent_residuals(fit, &pattern.factors, self.spectrum()?.ols_df()));
+        Ok((count >= 2.0).then(|| ErrorScale { sigma: (dot(&residuals, &residuals) / count).sqrt(), df }))
     }
 
     /// Half as far again as the furthest training row lies from the others, outliers aside.
@@ -196,6 +196,18 @@ impl Regression<'_> {
         let outlying = 5.0 * *distances.select_nth_unstable_by(ninth_decile, f64::total_cmp).1;
         Ok(1.5 * distances.into_iter().filter(|&distance| distance <= outlying).fold(0.0, f64::max))
     }
+}
+
+/// Held-out residuals are not independent: those of least squares all come from its n − p − 1
+/// residual directions. This is Satterthwaite's count, with weight 1 − f on each further direction.
+fn independent_residuals(fit: &Fit, factors: &[f64], ols_df: usize) -> f64 {
+    if ols_df == 0 {
+        // Here bias dominates the error, and it differs from row to row.
+        return f64::INFINITY;
+    } else if fit.estimator().components().is_some() {
+        return fit.residual_df();
+    }
+    (ols_df as f64 + factors.iter().map(|f| 1.0 - f).sum::<f64>()).powi(2) / fit.residual_df()
 }
 
 impl Forecaster {

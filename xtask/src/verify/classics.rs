@@ -20,14 +20,24 @@ const SETS: [(&str, &str, f64, f64); 9] = [
     ("manpower", "Hours ~ .", 0.990833, 9597.57),
 ];
 
+const LONGLEY: &str = "employed ~ .";
+const GASOLINE: &str = "octane ~ .";
+
+/// Every data set's name and model.
+pub fn models() -> impl Iterator<Item = (&'static str, &'static str)> {
+    SETS.map(|(name, formula, ..)| (name, formula))
+        .into_iter()
+        .chain([("longley", LONGLEY), ("gasoline", GASOLINE)])
+}
+
 pub fn check(dir: &Path) -> Vec<Outcome> {
     let read = |name: &str, formula| Data::read(&dir.join(name).with_extension("csv"), formula);
     let tabled = SETS.map(|(name, formula, r2, vif)| {
         (name, read(name, formula).and_then(|data| fit_and_inflation(&data, r2, vif)))
     });
     let others = [
-        ("longley", read("longley", "employed ~ .").and_then(|data| longley(&data))),
-        ("gasoline", read("gasoline", "octane ~ .").and_then(|data| gasoline(&data))),
+        ("longley", read("longley", LONGLEY).and_then(|data| longley(&data))),
+        ("gasoline", read("gasoline", GASOLINE).and_then(|data| gasoline(&data))),
     ];
     tabled.into_iter().chain(others).collect()
 }

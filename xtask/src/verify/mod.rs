@@ -11,6 +11,8 @@ use anyhow::{Result, ensure};
 use collinear_core::{Diagnostics, Estimator, Fit, Regression};
 use collinear_frame::{Design, Model, ReadOptions, Table};
 
+pub use classics::models as classic_models;
+
 /// A file's name, with what it reached or why it failed.
 type Outcome = (&'static str, Result<String>);
 type Suite = fn(&Path) -> Vec<Outcome>;
@@ -53,10 +55,10 @@ fn digits(found: &[f64], expected: &[f64], needed: f64) -> Result<f64> {
 }
 
 /// A model's data, read as the command line reads them.
-struct Data(Design);
+pub struct Data(pub Design);
 
 impl Data {
-    fn read(path: &Path, formula: &str) -> Result<Self> {
+    pub fn read(path: &Path, formula: &str) -> Result<Self> {
         Self::new(Table::open(path, &ReadOptions::default(), &|_| {})?, formula)
     }
 
@@ -64,7 +66,7 @@ impl Data {
         Ok(Self(table.design(&Model::Formula(formula.into()))?))
     }
 
-    fn regression(&self) -> Regression<'_> {
+    pub fn regression(&self) -> Regression<'_> {
         Regression::new(self.0.x.as_ref(), self.0.y.as_deref().unwrap_or_default())
             .intercept(self.0.intercept)
     }

@@ -182,7 +182,10 @@ fn summarise(x: MatRef<'_, f64>, intercept: bool) -> Result<Vec<Column>, Error> 
         let (mut pieces, mut scratch) = (Vec::with_capacity(blocks.len() * columns.len()), Vec::new());
         simd!(for start in blocks.map(|block| block * height) {
             for j in columns.clone() {
-                pieces.push(Piece::new(contiguous(x.col(j).subrows(start, height.min(n - start)), &mut scratch)));
+                pieces.push(Piece::new(contiguous(
+                    x.col(j).subrows(start, height.min(n - start)),
+                    &mut scratch,
+                )));
             }
         });
         pieces
@@ -195,7 +198,9 @@ fn summarise(x: MatRef<'_, f64>, intercept: bool) -> Result<Vec<Column>, Error> 
         merged
     };
     let columns = match n < 8 * p {
-        true => map_chunks(p, n * p, |columns| merged(pieces_of(0..count, columns.clone()), columns)).concat(),
+        true => {
+            map_chunks(p, n * p, |columns| merged(pieces_of(0..count, columns.clone()), columns)).concat()
+        }
         false => merged(map_chunks(count, n * p, |blocks| pieces_of(blocks, 0..p)).concat(), 0..p),
     };
     let Some(j) = columns.iter().position(|column| !column.length.is_finite()) else { return Ok(columns) };

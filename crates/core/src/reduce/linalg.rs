@@ -140,7 +140,8 @@ pub(crate) fn eigen(a: MatRef<'_, f64>) -> Result<(Vec<f64>, Mat<f64>), Error> {
 pub(crate) fn cholesky(mut a: MatMut<'_, f64>) -> Option<MatRef<'_, f64>> {
     let params = Default::default();
     let mut scratch = MemBuffer::new(llt::cholesky_in_place_scratch::<f64>(a.nrows(), Par::Seq, params));
-    llt::cholesky_in_place(a.as_mut(), Default::default(), Par::Seq, MemStack::new(&mut scratch), params).ok()?;
+    llt::cholesky_in_place(a.as_mut(), Default::default(), Par::Seq, MemStack::new(&mut scratch), params)
+        .ok()?;
     Some(a.into_const())
 }
 

@@ -20,6 +20,6 @@ mod wide;
 pub(crate) use cholesky::Cholesky;
 pub(crate) use columns::{Column, Standardized};
 pub(crate) use decomposition::Decomposition;
-pub(crate) use products::{CrossProducts, Gram};
 pub(crate) use factor::Factor;
 pub(crate) use passes::{dot, map_chunks, subtract_multiple};
+pub(crate) use products::{CrossProducts, Gram};

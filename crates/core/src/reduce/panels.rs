@@ -46,7 +46,8 @@ pub(super) fn gather(variables: &[Variable<'_>], observations: &Observations<'_>
     let padding = Variable { weight: 0.0, level: 0.0, ..variables[0] };
     let lanes: [Variable<'_>; PANEL] = std::array::from_fn(|v| *variables.get(v).unwrap_or(&padding));
     let (origins, offsets) = (lanes.map(|lane| lane.origin), lanes.map(|lane| lane.offset));
-    let (weights, levels, length) = (lanes.map(|lane| lane.weight), lanes.map(|lane| lane.level), panel.len());
+    let (weights, levels, length) =
+        (lanes.map(|lane| lane.weight), lanes.map(|lane| lane.level), panel.len());
     let slices = lanes.map(|lane| lane.values.try_as_col_major().map_or(&[][..], |values| values.as_slice()));
     simd!({
         match observations {
@@ -82,7 +83,12 @@ fn copy_rows(lanes: &[Variable<'_>; PANEL], rows: impl Iterator<Item = usize>, p
 }
 
 /// Fills a panel of Z': its variables are Z's rows from `first` on, seen in these `columns`.
-pub(super) fn gather_transposed(z: &Standardized<'_>, first: usize, columns: Range<usize>, panel: &mut [Row]) {
+pub(super) fn gather_transposed(
+    z: &Standardized<'_>,
+    first: usize,
+    columns: Range<usize>,
+    panel: &mut [Row],
+) {
     let x = z.x.subrows(first, PANEL.min(z.rows() - first));
     let columns = &z.columns[columns];
     simd!({

@@ -33,7 +33,8 @@ pub(super) fn map_square_chunks<R: Send>(
     matrices: usize,
     task: impl Fn(Range<usize>) -> R + Sync,
 ) -> Vec<R> {
-    let affordable = (length / (8 * side * matrices).max(1)).clamp(1 + usize::from(side < SHARED), MAX_CHUNKS);
+    let affordable =
+        (length / (8 * side * matrices).max(1)).clamp(1 + usize::from(side < SHARED), MAX_CHUNKS);
     split(length, (length * side * side.max(8) / (8 * GRAIN)).min(affordable), task)
 }
 
@@ -97,7 +98,10 @@ impl Standardized<'_> {
 
     /// Calls `visit(rows, block, results)` on cache-sized blocks of Z's rows. Consecutive blocks
     /// share their `results`, since many small vectors among large ones would fragment the heap.
-    pub fn fold_blocks(&self, visit: impl Fn(Range<usize>, MatRef<'_, f64>, &mut Vec<f64>) + Sync) -> Vec<Vec<f64>> {
+    pub fn fold_blocks(
+        &self,
+        visit: impl Fn(Range<usize>, MatRef<'_, f64>, &mut Vec<f64>) + Sync,
+    ) -> Vec<Vec<f64>> {
         map_chunks(self.rows(), 8 * self.work(), |rows| {
             let (mut buffer, mut results) = (Mat::new(), Vec::new());
             for rows in blocks(rows, self.block_rows()) {
@@ -172,7 +176,14 @@ impl Standardized<'_> {
         }
         let grain = GRAIN.div_ceil(16 * self.rows() * a.ncols().max(1));
         bands.into_par_iter().with_min_len(grain).for_each_init(Mat::new, |buffer, (columns, band)| {
-            matmul(band, Accum::Replace, self.block(0..self.rows(), columns, buffer).transpose(), a, 1.0, Par::Seq);
+            matmul(
+                band,
+                Accum::Replace,
+                self.block(0..self.rows(), columns, buffer).transpose(),
+                a,
+                1.0,
+                Par::Seq,
+            );
         });
         result
     }

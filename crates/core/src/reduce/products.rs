@@ -39,7 +39,8 @@ impl<const EXACT: bool> Sums<EXACT> {
 impl Gram {
     /// Z'Z and Z'y.
     pub fn of_columns(z: &Standardized<'_>) -> (Self, Vec<f64>) {
-        let variable = |(values, &Column { origin, offset, weight, .. })| Variable::new(values, origin, offset, weight);
+        let variable =
+            |(values, &Column { origin, offset, weight, .. })| Variable::new(values, origin, offset, weight);
         let (variables, p) = (stored(z).map(variable).collect::<Vec<_>>(), z.width());
         let gram = Self::over(p + 1, z.rows(), |first, rows, panel| {
             gather(&variables[first..], &Observations::Run(rows), panel);
@@ -66,7 +67,11 @@ impl CrossProducts {
     }
 
     /// The same for each of some `groups` of rows.
-    pub fn by_group(z: &Standardized<'_>, groups: usize, group_of: impl Fn(usize) -> usize + Sync) -> Vec<Self> {
+    pub fn by_group(
+        z: &Standardized<'_>,
+        groups: usize,
+        group_of: impl Fn(usize) -> usize + Sync,
+    ) -> Vec<Self> {
         let variables = shifted(z);
         let parts = map_square_chunks(z.rows(), variables.len(), groups, |rows| {
             let (mut sums, mut panels) = (vec![Self::zeros(variables.len()); groups], Vec::new());
@@ -104,6 +109,7 @@ impl CrossProducts {
 }
 
 fn shifted<'z>(z: &'z Standardized<'_>) -> Vec<Variable<'z>> {
-    let variable = |(values, column): (_, &Column)| Variable::new(values, column.exact_shift, 0.0, gain(column));
+    let variable =
+        |(values, column): (_, &Column)| Variable::new(values, column.exact_shift, 0.0, gain(column));
     [Variable::ones(z.y)].into_iter().chain(stored(z).map(variable)).collect()
 }

@@ -112,7 +112,13 @@ fn lengths(panel: &[Row]) -> Row {
 }
 
 #[inline(always)]
-fn accumulate<const EXACT: bool>(hi: &mut [f64], lo: &mut [f64], at: usize, more_hi: &[f64], more_lo: &[f64]) {
+fn accumulate<const EXACT: bool>(
+    hi: &mut [f64],
+    lo: &mut [f64],
+    at: usize,
+    more_hi: &[f64],
+    more_lo: &[f64],
+) {
     let hi = &mut hi[at..][..more_hi.len()];
     if !EXACT {
         return hi.iter_mut().zip(more_hi).for_each(|(hi, more)| *hi += more);
@@ -222,7 +228,8 @@ mod tests {
             .with_simd(simd);
         let value = |row: usize, j: usize| panels[j / PANEL * (length + 1) + row].0[j % PANEL] as i128;
         for at in 0..size {
-            let expected: i128 = (0..length).map(|row| value(row, at / stride) * value(row, at % stride)).sum();
+            let expected: i128 =
+                (0..length).map(|row| value(row, at / stride) * value(row, at % stride)).sum();
             let error = (hi[at] as i128 + lo[at] as i128 - expected) as f64;
             assert!(error.abs() <= tolerance * 2f64.powi(86), "entry {at} is off by {error}");
         }

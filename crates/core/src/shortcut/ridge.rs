@@ -63,7 +63,8 @@ impl<'a> System<'a> {
         };
         let count = if self.k > 0.0 { self.root.nrows().div_ceil(BAND) } else { 0 };
         let grain = if count > 2 { 1 } else { 2 };
-        let bands: Vec<_> = (0..count).into_par_iter().with_min_len(grain).with_max_len(grain).map(band).collect();
+        let bands: Vec<_> =
+            (0..count).into_par_iter().with_min_len(grain).with_max_len(grain).map(band).collect();
         bands.iter().fold((0.0, 0.0), |sums, band| (sums.0 + band.0, sums.1 + band.1))
     }
 }
@@ -121,7 +122,9 @@ fn through_rows(z: &Standardized<'_>, k: f64) -> Option<Solution> {
     if z.intercept {
         let typical = lower.as_ref().diagonal().column_vector().sum() / n as f64;
         let share = typical / n as f64;
-        (0..n).for_each(|j| lower.as_mut().col_mut(j).get_mut(j..).iter_mut().for_each(|entry| *entry += share));
+        (0..n).for_each(|j| {
+            lower.as_mut().col_mut(j).get_mut(j..).iter_mut().for_each(|entry| *entry += share)
+        });
         spare = k / (typical + k);
     }
     let system = System::new(lower, k)?;

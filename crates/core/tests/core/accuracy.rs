@@ -1,7 +1,7 @@
 //! Ill-conditioned problems whose answers are known exactly.
 
 use collinear_core::faer::Mat;
-use collinear_core::{Components, Estimator, Regression, Warning};
+use collinear_core::{Components, Estimator, Regression, Scaling, Warning};
 
 use crate::{assert_close, normals, sample};
 
@@ -25,6 +25,42 @@ fn a_million_rows_do_not_hide_a_nearly_equal_column() {
     let data = Regression::new(x.as_ref(), &y);
     assert_close(data.fit(&Estimator::Ols).unwrap().slopes(), &[1.0, 1.0], 1e-10);
     assert_close(data.fit(&Estimator::Pcr(Components::Count(2))).unwrap().slopes(), &[1.0, 1.0], 1e-5);
+}
+
+#[test]
+fn least_squares_on_many_columns_agrees_with_exact_cross_products() {
+    for (own, offset, aliased) in
+        [(0.3, 0.0, false), (0.05, 1e6, false), (1e-5, 0.0, false), (0.3, 1e9, true)]
+    {
+        let (mut x, y) = sample(2, 600, 200, own);
+        x.col_iter_mut().for_each(|column| column.iter_mut().for_each(|value| *value += offset));
+        if aliased {
+            (0..600).for_each(|i| x[(i, 7)] = (x[(i, 1)] + x[(i, 2)]) / 3.0);
+        }
+        let data = Regression::new(x.as_ref(), &y);
+        let (fit, exact) = (data.fit(&Estimator::Ols).unwrap(), data.inference().unwrap());
+        let slopes: Vec<f64> = exact.slopes.iter().map(|slope| slope.map_or(0.0, |s| s.estimate)).collect();
+        assert_close(fit.slopes(), &slopes, 1e-13);
+        let adjusted_r2 = 1.0 - (1.0 - fit.r2().unwrap()) * 599.0 / fit.residual_df();
+        assert_close(&[adjusted_r2], &[exact.adjusted_r2.unwrap()], 1e-13);
+        assert_eq!(fit.left_out(7), aliased);
+    }
+}
+
+#[test]
+fn wide_loadings_stay_accurate_across_several_scales() {
+    // Rows of Walsh matrices are orthogonal, so X has exactly these singular values and vectors.
+    let walsh = |i: usize, j: usize| (-1f64).powi((i & j).count_ones() as i32);
+    let d = [0, 1, 10, 11, 20, 21, 30, 31].map(|power| 0.5f64.powi(power));
+    let x = Mat::from_fn(8, 32, |i, j| (0..8).map(|k| walsh(i, k) * d[k] * walsh(k + 5, j)).sum());
+    let y: Vec<f64> = std::iter::repeat_with(normals(3)).take(8).collect();
+    let data = Regression::new(x.as_ref(), &y).intercept(false).scaling(Scaling::CentreOnly);
+    for count in 1..=8 {
+        let along = |k: usize| (0..8).map(|i| walsh(i, k) * y[i]).sum::<f64>() / 8.0;
+        let fitted: Vec<f64> = (0..8).map(|i| (0..count).map(|k| walsh(i, k) * along(k)).sum()).collect();
+        let fit = data.fit(&Estimator::Pcr(Components::Count(count))).unwrap();
+        assert_close(&fit.predict(x.as_ref()).unwrap(), &fitted, 1e-14 / d[count - 1]);
+    }
 }
 
 #[test]

@@ -31,6 +31,20 @@ fn intervals_cover_new_rows_for_every_method() {
 }
 
 #[test]
+fn intervals_cover_when_a_light_penalty_leaves_few_residual_degrees_of_freedom() {
+    let covered = |seed: u64| {
+        let (x, y) = sample(seed, 66, 12, 0.3);
+        let data = Regression::new(x.subrows(0, 16), &y[..16]);
+        let forecaster = data.forecaster(&data.fit(&Estimator::Ridge(1e-6.into())).unwrap()).unwrap();
+        let predictions = forecaster.predict(x.subrows(16, 50), 0.95).unwrap();
+        let intervals = predictions.iter().map(|prediction| prediction.unwrap().interval.unwrap());
+        intervals.zip(&y[16..]).filter(|((lower, upper), y)| (lower..upper).contains(y)).count()
+    };
+    let covered: usize = (0..400).map(covered).sum();
+    assert!((18_400..19_600).contains(&covered), "{covered} of 20000");
+}
+
+#[test]
 fn a_row_inside_every_range_is_flagged_if_it_breaks_the_pattern() {
     for (n, p, own) in [(60, 4, 0.1), (20, 50, 0.1), (60, 4, 0.0)] {
         let (x, y) = sample(1, n, p, own);
