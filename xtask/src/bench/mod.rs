@@ -8,6 +8,7 @@ mod compare;
 mod context;
 mod fits;
 mod process;
+mod studies;
 mod table;
 
 use std::path::PathBuf;
@@ -30,6 +31,8 @@ pub struct Options {
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Group {
+    /// Simulation studies, against batched NumPy
+    Studies,
     /// Library fits, against scikit-learn
     Fits,
     /// Nested cross-validation of every method, against scikit-learn
@@ -40,12 +43,13 @@ enum Group {
     Context,
 }
 
-const DEFAULT: &[Group] = &[Group::Fits, Group::Compare];
+const DEFAULT: &[Group] = &[Group::Studies, Group::Fits, Group::Compare];
 
 pub fn run(options: &Options) -> Result<()> {
     let mut table = Table::start();
     for group in if options.groups.is_empty() { DEFAULT } else { &options.groups } {
         match group {
+            Group::Studies => studies::run(&mut table)?,
             Group::Fits => fits::run(&mut table)?,
             Group::Compare => compare::run(&mut table, options.gasoline.as_deref())?,
             Group::Large => fits::run_large(&mut table)?,

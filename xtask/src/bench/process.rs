@@ -2,6 +2,7 @@
 
 use std::io::Read;
 use std::process::{Command, Stdio};
+use std::sync::OnceLock;
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
@@ -34,6 +35,23 @@ pub fn self_timed(command: &mut Command) -> Result<Timing> {
     let (output, timing) = run(command)?;
     let seconds = output.trim().parse().with_context(|| format!("{command:?} printed {output:?}"))?;
     Ok(Timing { seconds, ..timing })
+}
+
+/// The fastest of some attempts.
+pub fn best_of(attempts: usize, mut attempt: impl FnMut() -> Result<Timing>) -> Result<Timing> {
+    let first = attempt()?;
+    (1..attempts)
+        .try_fold(first, |best, _| attempt().map(|new| if new.seconds < best.seconds { new } else { best }))
+}
+
+/// The command that runs the program, which is built beside this one at the first call.
+pub fn collinear() -> Result<Command> {
+    static BUILT: OnceLock<bool> = OnceLock::new();
+    let build = || {
+        Command::new(env!("CARGO")).args(["build", "--quiet", "--release", "--package", "collinear"]).status()
+    };
+    ensure!(*BUILT.get_or_init(|| build().is_ok_and(|status| status.success())), "cannot build collinear");
+    Ok(Command::new(std::env::current_exe()?.with_file_name("collinear")))
 }
 
 /// The command that runs a script in `peers/`, once its `packages` (by pip's names) are found.

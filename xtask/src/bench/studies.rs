@@ -1,0 +1,134 @@
+//! `collinear simulate`, as a whole process with its report, against batched NumPy's inner loop.
+
+use std::fs;
+use std::path::Path;
+
+use anyhow::Result;
+use tempfile::TempDir;
+
+use super::process::{self, Timing};
+use super::table::{Row, Table};
+use crate::in_repository;
+
+const USUAL: &str =
+    r#"{ method = "pcr", components = { variance = 0.95 } }, { method = "ridge", k = "hkb" }"#;
+
+struct Workload {
+    label: String,
+    design: String,
+    estimators: &'static str,
+    replications: u64,
+    sampler: &'static str,
+    target: f64,
+}
+
+fn workloads() -> Vec<Workload> {
+    let normal =
+        [(2, 30, 8_000_000), (10, 50, 1_000_000), (20, 60, 300_000), (37, 100, 70_000), (100, 250, 5_000)];
+    let normal = normal.map(|(p, n, replications)| Workload {
+        label: format!("p = {p}, n = {n}"),
+        design: format!("p = {p}\nn = {n}"),
+        estimators: USUAL,
+        replications,
+        sampler: "wishart",
+        target: if p <= 20 { 2.0 } else { 1.2 },
+    });
+    let gcv = r#"{ method = "ridge", k = "gcv" }"#;
+    let (loo, cv) = (r#"{ method = "ridge", k = "loo" }"#, r#"{ method = "pcr", components = "cv" }"#);
+    let others = [
+        ("t errors", 5, 50, USUAL, 600_000),
+        ("t errors", 16, 400, USUAL, 25_000),
+        ("gcv", 5, 50, gcv, 1_500_000),
+        ("gcv", 16, 120, gcv, 250_000),
+        ("loo", 5, 50, loo, 150_000),
+        ("loo", 16, 120, loo, 30_000),
+        ("cv", 5, 50, cv, 120_000),
+        ("cv", 16, 120, cv, 10_000),
+    ];
+    let others = others.map(|(kind, p, n, estimators, replications)| Workload {
+        label: format!("p = {p}, n = {n}, {kind}"),
+        design: format!("p = {p}\nn = {n}\n{}", if kind == "t errors" { "errors = { t = 5 }" } else { "" }),
+        estimators,
+        replications,
+        sampler: if kind == "gcv" { "wishart" } else { "rows" },
+        target: 2.0,
+    });
+    normal.into_iter().chain(others).collect()
+}
+
+pub fn run(table: &mut Table) -> Result<()> {
+    let (folder, speed) = (TempDir::new()?, in_repository("data").join("studies/speed.toml"));
+    let ours = simulate(&speed, &[])?;
+    let (work, peer_seconds) = ("study speed.toml", numpy(&speed, "wishart")?);
+    table.add(Row { work, ours, peer: "NumPy", peer_seconds, target: Some(10.0) });
+    let peer_seconds = simulate(&speed, &["--threads", "1"])?.seconds;
+    let ours = simulate(&speed, &["--threads", "2"])?;
+    table.add(Row {
+        work: "study speed.toml, two threads",
+        ours,
+        peer: "one thread",
+        peer_seconds,
+        target: Some(1.8),
+    });
+
+    let write = |design: &str, estimators: &str, replications: u64| {
+        let study = format!(
+            r#"seed = 1
+            replications = {replications}
+            measures = ["r2", "residual_se", "coef_mse", "prediction_mse"]
+            estimator = [{{ method = "ols" }}, {estimators}]
+            [design]
+            {design}
+            correlation = 0.9
+            beta = "equal"
+            population_r2 = 0.78
+            sigma = 1.0"#
+        );
+        let path = folder.path().join("study.toml");
+        fs::write(&path, study).map(|()| path)
+    };
+    for Workload { label, design, estimators, replications, sampler, target } in workloads() {
+        let study = write(&design, estimators, replications)?;
+        let (ours, peer_seconds) = (simulate(&study, &[])?, numpy(&study, sampler)?);
+        table.add(Row {
+            work: &format!("study {label}"),
+            ours,
+            peer: "NumPy",
+            peer_seconds,
+            target: Some(target),
+        });
+    }
+
+    let with_rule = |k: &str| {
+        let design = "p = 8\nn = 50\npredictors = \"fixed\"";
+        simulate(&write(design, &format!(r#"{{ method = "ridge", k = {k} }}"#), 10_000_000)?, &[])
+    };
+    let (ours, built_in) =
+        (with_rule(r#"{ formula = "p * sigma2 / sum(alpha^2)" }"#)?, with_rule("\"hkb\"")?);
+    let work = "study with a typed rule";
+    table.add(Row { work, ours, peer: "the built-in", peer_seconds: built_in.seconds, target: Some(0.5) });
+    let ours = simulate(&in_repository("data").join("studies/standard.toml"), &[])?;
+    table.add(Row {
+        work: "study standard.toml",
+        ours,
+        peer: "a budget",
+        peer_seconds: 5.0,
+        target: Some(1.0),
+    });
+    Ok(())
+}
+
+/// The best of three runs.
+fn simulate(study: &Path, options: &[&str]) -> Result<Timing> {
+    process::best_of(3, || {
+        let out = TempDir::new()?;
+        let mut command = process::collinear()?;
+        Ok(process::run(command.arg("simulate").arg(study).args(options).arg("--out").arg(out.path()))?.1)
+    })
+}
+
+fn numpy(study: &Path, sampler: &str) -> Result<f64> {
+    let mut command = process::python("study_numpy.py", &["numpy"])?;
+    command.arg(study).args(["--sampler", sampler, "--seconds"]);
+    Ok(process::best_of(2, || process::self_timed(&mut command))?.seconds)
+}
