@@ -18,6 +18,8 @@ const MAX_VECTOR_CELLS: usize = 1600;
 /// A PNG is drawn this many times too large and averaged down, since plotters' edges are jagged.
 const OVERSAMPLING: usize = 3;
 const MAX_PNG_PIXELS: f64 = 4e6;
+/// The rows of a PNG that are drawn at a time, which keeps the oversized picture small.
+const BAND: usize = 128;
 
 pub fn svg(scene: &Scene) -> String {
     let (width, height) = scene.size;
@@ -25,6 +27,7 @@ pub fn svg(scene: &Scene) -> String {
     let mut canvas = Canvas {
         backend: SVGBackend::with_string(&mut svg, ((width * SVG_ZOOM) as u32, (height * SVG_ZOOM) as u32)),
         zoom: SVG_ZOOM,
+        top: 0,
     };
     canvas.block(Rect::spanning((0.0, 0.0), scene.size), PAPER);
     for shape in &scene.shapes {
@@ -63,28 +66,35 @@ fn svg_image(area: Rect, columns: usize, colours: &[RGBColor]) -> String {
 pub fn png(scene: &Scene) -> Vec<u8> {
     let zoom = (MAX_PNG_PIXELS / (scene.size.0 * scene.size.1)).sqrt().min(2.0);
     let [width, height] = [scene.size.0, scene.size.1].map(|side| (side * zoom).ceil() as usize);
-    let mut large = vec![u8::MAX; 3 * width * height * OVERSAMPLING * OVERSAMPLING];
-    let size = ((width * OVERSAMPLING) as u32, (height * OVERSAMPLING) as u32);
-    let mut canvas =
-        Canvas { backend: BitMapBackend::with_buffer(&mut large, size), zoom: zoom * OVERSAMPLING as f64 };
-    for shape in &scene.shapes {
-        match *shape {
-            Shape::Path { ref points, colour, width } => canvas.path_by_segments(points, colour, width),
-            _ => canvas.shape(shape),
+    let (mut large, mut pixels) = (Vec::new(), Vec::with_capacity(3 * width * height));
+    for top in (0..height).step_by(BAND) {
+        let size = (width * OVERSAMPLING, BAND.min(height - top) * OVERSAMPLING);
+        large.clear();
+        large.resize(3 * size.0 * size.1, u8::MAX);
+        let mut canvas = Canvas {
+            backend: BitMapBackend::with_buffer(&mut large, (size.0 as u32, size.1 as u32)),
+            zoom: zoom * OVERSAMPLING as f64,
+            top: (top * OVERSAMPLING) as i32,
+        };
+        for shape in &scene.shapes {
+            match *shape {
+                Shape::Path { ref points, colour, width } => canvas.path_by_segments(points, colour, width),
+                _ => canvas.shape(shape),
+            }
         }
+        drop(canvas);
+        downsample(&large, width, &mut pixels);
     }
-    drop(canvas);
-    let mut pixels = downsample(&large, width);
     for (text, at, anchor) in &scene.texts {
         letter(&mut pixels, width, zoom, text, *at, *anchor);
     }
     encode(&pixels, width, height)
 }
 
-fn downsample(large: &[u8], width: usize) -> Vec<u8> {
+fn downsample(large: &[u8], width: usize, pixels: &mut Vec<u8>) {
     const SAMPLES: u16 = (OVERSAMPLING * OVERSAMPLING) as u16;
     let line = 3 * width * OVERSAMPLING;
-    let (mut pixels, mut sums) = (Vec::with_capacity(large.len() / usize::from(SAMPLES)), vec![0u16; line]);
+    let mut sums = vec![0u16; line];
     for lines in large.chunks_exact(line * OVERSAMPLING) {
         sums.fill(0);
         for row in lines.chunks_exact(line) {
@@ -95,7 +105,6 @@ fn downsample(large: &[u8], width: usize) -> Vec<u8> {
             pixels.extend([0, 1, 2].map(|channel| ((total(channel) + SAMPLES / 2) / SAMPLES) as u8));
         }
     }
-    pixels
 }
 
 /// Draws text with ab_glyph itself: plotters drops each glyph's side bearing, which spoils the spacing.
@@ -144,11 +153,20 @@ fn encode(pixels: &[u8], width: usize, height: usize) -> Vec<u8> {
 struct Canvas<B> {
     backend: B,
     zoom: f64,
+    /// The picture's row at which the backend starts.
+    top: i32,
 }
 
 impl<B: DrawingBackend> Canvas<B> {
     fn at(&self, (x, y): Xy) -> (i32, i32) {
-        ((x * self.zoom).round() as i32, (y * self.zoom).round() as i32)
+        ((x * self.zoom).round() as i32, (y * self.zoom).round() as i32 - self.top)
+    }
+
+    /// Whether anything within `margin` of these points can fall on the backend's rows.
+    fn reaches(&self, points: &[Xy], margin: f64) -> bool {
+        let rows = self.backend.get_size().1 as i32;
+        points.iter().any(|&(x, y)| self.at((x, y + margin)).1 >= -1)
+            && points.iter().any(|&(x, y)| self.at((x, y - margin)).1 <= rows)
     }
 
     fn length(&self, length: f64) -> u32 {
@@ -166,6 +184,8 @@ impl<B: DrawingBackend> Canvas<B> {
 
     fn shape(&mut self, shape: &Shape) {
         match *shape {
+            Shape::Polygon { ref points, .. } if !self.reaches(points, 0.0) => {}
+            Shape::Disc { centre, radius, .. } if !self.reaches(&[centre], radius) => {}
             Shape::Path { ref points, colour, width } => {
                 self.backend.draw_path(self.all(points), &colour.stroke_width(self.length(width))).ok();
             }
@@ -190,6 +210,9 @@ impl<B: DrawingBackend> Canvas<B> {
 
     /// plotters outlines a thick path as one polygon, which spikes and leaves holes at sharp turns.
     fn path_by_segments(&mut self, points: &[Xy], colour: RGBColor, width: f64) {
+        if !self.reaches(points, width) {
+            return;
+        }
         for pair in points.windows(2) {
             let (a, b) = (pair[0], pair[1]);
             let (sin, cos) = (b.1 - a.1).atan2(b.0 - a.0).sin_cos();

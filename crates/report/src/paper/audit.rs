@@ -109,9 +109,10 @@ impl Reproduction {
                 self.r2.at(n, LM)
             ),
             format!(
-                "Under our assumptions, Table 1 is within {FAR} Monte Carlo SEs {}. LM at n = {n} is {} SEs away.",
+                "Under our assumptions, Table 1 is within {FAR} Monte Carlo SEs {}. LM at n = {n} is {} SEs {}.",
                 near.join("; "),
-                number::fixed(distance(largest, LM, &self.r2), 1)
+                number::fixed(distance(largest, LM, &self.r2).abs(), 1),
+                if distance(largest, LM, &self.r2) < 0.0 { "too low" } else { "too high" }
             ),
             self.scatter_of_lm(),
             format!(

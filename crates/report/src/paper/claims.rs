@@ -186,14 +186,17 @@ impl Reproduction {
             table.row([Cell::from(cell.cell.n)].into_iter().chain(gaps));
         }
         let places = DEFINITIONS.map(|(quantity, name)| {
-            format!("at {} by {name}", sample_sizes(cells.clone(), |cell| holds(cell, quantity)))
+            format!(
+                "With R² as {name}, it holds at {}.",
+                sample_sizes(cells.clone(), |cell| holds(cell, quantity))
+            )
         });
         Claim {
             statement,
             verdict: Verdict::of(
                 cells.clone().flat_map(|cell| DEFINITIONS.map(|(quantity, _)| holds(cell, quantity))),
             ),
-            reason: format!("It is so {}.", places.join(", and ")),
+            reason: places.join(" "),
             evidence: vec![table],
         }
     }

@@ -84,18 +84,17 @@ pub(super) fn figure(number: usize, label: &str, results: &Results, published: &
     let sizes = results.cells.iter().map(|cell| cell.cell.n as f64);
     let mut panel = Panel::new(Axis::log("Sample size, n").ticks(sizes.clone()), Axis::linear(label));
     for (method, name) in METHODS {
-        let means = results.cells.iter().map(|cell| mean(cell, method, published.quantity, published.scale));
-        panel = panel.series(Series::marked_line(
-            name,
-            sizes.clone().zip(means).map(|(n, mean)| point(n, Some(mean))),
-        ));
-    }
-    for (method, name) in METHODS {
-        let points = sizes.clone().map(|n| (n, published.at(n as usize, method)));
-        panel = panel.series(Series::marked_line(format!("{name}, published"), points).faint().like(name));
+        // Each method stands a little to one side, so that the error bars do not hide each other.
+        let places = sizes.clone().map(|n| n * 1.025f64.powi(method as i32 - 1));
+        let means =
+            results.cells.iter().map(|cell| Some(mean(cell, method, published.quantity, published.scale)));
+        let theirs = places.clone().zip(results.cells.iter().map(|cell| published.at(cell.cell.n, method)));
+        panel = panel
+            .series(Series::marked_line(name, places.zip(means).map(|(n, mean)| point(n, mean))))
+            .series(Series::marked_line(format!("{name}, published"), theirs).faint().like(name));
     }
     let caption = format!(
-        "Figure {number}. {label} by sample size; {}. Bars are 95% Monte Carlo intervals, and the faint lines are the paper's.",
+        "Figure {number}. {label} by sample size; {}. Bars are 95% Monte Carlo intervals, set slightly apart, and the faint lines are the paper's.",
         setting(results)
     );
     Figure::new(format!("figure{number}"), caption).panel(panel)

@@ -100,7 +100,9 @@ impl Reproduction {
         for table in self.tables() {
             document.table(table);
         }
-        let verdict = |claim: &Claim| format!("{}: {}. {}", claim.verdict, claim.statement, claim.reason);
+        let verdict = |claim: &Claim| {
+            format!("“{}”: {}. {}", claim.statement, claim.verdict.to_string().to_uppercase(), claim.reason)
+        };
         document.heading("The paper's claims").bullets(self.claims().iter().map(verdict));
         document.heading("The published numbers").bullets(self.findings());
         document
@@ -182,7 +184,7 @@ fn is_saturated(cell: &CellResults) -> bool {
     cell.cell.n == cell.cell.p + 1
 }
 
-/// "every n", "no n", or those that pass `test`.
+/// The sample sizes that pass `test`, in words.
 fn sample_sizes<'a>(
     cells: impl Iterator<Item = &'a CellResults> + Clone,
     test: impl Fn(&CellResults) -> bool,
@@ -190,9 +192,12 @@ fn sample_sizes<'a>(
     let passed: Vec<String> =
         cells.clone().filter(|cell| test(cell)).map(|cell| cell.cell.n.to_string()).collect();
     match passed.len() {
-        0 => "no n".into(),
-        count if count == cells.clone().count() => "every n".into(),
-        count if count > 2 && cells.skip_while(|cell| !test(cell)).all(&test) => format!("n ≥ {}", passed[0]),
+        0 => "no sample size".into(),
+        count if count == cells.clone().count() => "every sample size".into(),
+        count if count > 2 && cells.clone().skip_while(|cell| !test(cell)).all(&test) => {
+            format!("n ≥ {}", passed[0])
+        }
+        count if count > 2 && cells.clone().take(count).all(&test) => format!("n ≤ {}", passed[count - 1]),
         _ => format!("n = {}", passed.join(", ")),
     }
 }

@@ -55,7 +55,7 @@ pub enum Method {
     BuiltIn(Estimator),
     /// k or d comes from a formula.
     Formula(Family, Formula),
-    /// k is the one that minimises this replication's true loss. No real rule can do better.
+    /// k is the one that minimises this replication's true loss. No rule for k can do better.
     Oracle(Family, Loss),
     /// The factors come from a formula.
     Filter {
