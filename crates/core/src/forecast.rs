@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::fit::Plane;
 use crate::reduce::linalg::product;
-use crate::reduce::{dot, map_chunks};
+use crate::reduce::map_chunks;
 use crate::{Components, Error, Estimator, Fit, Regression, t_critical};
 
 /// Held-out residuals that fix the error's size to about 1%; further folds are skipped.
@@ -161,8 +161,8 @@ impl Regression<'_> {
 
     fn held_out_error(&self, fit: &Fit, pattern: &Pattern) -> Result<Option<ErrorScale>, Error> {
         let deal = self.deal(1)?.remove(0);
-        let folds = (ENOUGH_RESIDUALS * deal.count).div_ceil(self.y.len()).min(deal.count);
-        let studentised = self.map_folds(folds, |fold| {
+        let needed = (ENOUGH_RESIDUALS * deal.count).div_ceil(self.y.len()).min(deal.count);
+        let folds = self.map_folds(needed, |fold| {
             let [training, held_out] = self.split(&deal, fold);
             let regression = self.on(&training);
             let capped = |count: usize| regression.rank().map(|rank| Components::Count(count.min(rank)));
@@ -176,13 +176,19 @@ impl Regression<'_> {
             let positions =
                 Pattern::new(&regression, &refit)?.positions(&refit.plane.origins, held_out.x.as_ref());
             let predictions = refit.predict(held_out.x.as_ref())?;
-            let residual = |i: usize| (held_out.y[i] - predictions[i]) / (1.0 + positions[i].variance).sqrt();
-            Ok::<Vec<f64>, Error>((0..predictions.len()).map(residual).collect())
+            let residual = |i: usize| (held_out.y[i] - predictions[i], positions[i].variance);
+            Ok::<Vec<_>, Error>((0..predictions.len()).map(residual).collect())
         });
-        let residuals: Vec<f64> = studentised.into_iter().flatten().flatten().collect();
+        let residuals: Vec<(f64, f64)> = folds.into_iter().flatten().flatten().collect();
         let count = residuals.len() as f64;
-        let df = (count - 1.0).min(independent_residuals(fit, &pattern.factors, self.spectrum()?.ols_df()));
-        Ok((count >= 2.0).then(|| ErrorScale { sigma: (dot(&residuals, &residuals) / count).sqrt(), df }))
+        let variance = residuals.iter().map(|(e, h)| e * e / (1.0 + h)).sum::<f64>() / count;
+        let amplified = residuals.iter().map(|(_, h)| h / (1.0 + h)).sum::<f64>() / count;
+        let ols_df = self.spectrum()?.ols_df() as f64;
+        // A fold of more rows than that leaves training data which do not span it. Bias then
+        // dominates that share of its residuals, and bias differs from row to row.
+        let biased = count * (1.0 - ols_df * deal.count as f64 / self.y.len() as f64);
+        let df = noise_df(fit, &pattern.factors, ols_df, amplified).max(biased).min(count - 1.0);
+        Ok((count >= 2.0).then(|| ErrorScale { sigma: variance.sqrt(), df }))
     }
 
     /// Half as far again as the furthest training row lies from the others, outliers aside.
@@ -198,16 +204,19 @@ impl Regression<'_> {
     }
 }
 
-/// Held-out residuals are not independent: those of least squares all come from its n − p − 1
-/// residual directions. This is Satterthwaite's count, with weight 1 − f on each further direction.
-fn independent_residuals(fit: &Fit, factors: &[f64], ols_df: usize) -> f64 {
-    if ols_df == 0 {
-        // Here bias dominates the error, and it differs from row to row.
-        return f64::INFINITY;
-    } else if fit.estimator().components().is_some() {
-        return fit.residual_df();
+/// Satterthwaite's count of the independent noise terms in held-out residuals. Those of least
+/// squares all come from its `ols_df` residual directions; shrinkage adds 1 − f of each other one.
+/// The fit's own noise makes up the share `amplified` of their variance.
+fn noise_df(fit: &Fit, factors: &[f64], ols_df: f64, amplified: f64) -> f64 {
+    let shrunken = (ols_df + factors.iter().map(|f| 1.0 - f).sum::<f64>()).powi(2) / fit.residual_df();
+    match fit.estimator() {
+        Estimator::Pcr(_) | Estimator::Pls(_) => fit.residual_df(),
+        // These keep part of least squares' noise however small λ is.
+        Estimator::Liu(_) | Estimator::KibriaLukman(_) => {
+            (amplified / ols_df + (1.0 - amplified) / shrunken).recip()
+        }
+        _ => shrunken,
     }
-    (ols_df as f64 + factors.iter().map(|f| 1.0 - f).sum::<f64>()).powi(2) / fit.residual_df()
 }
 
 impl Forecaster {

@@ -25,8 +25,8 @@ const POPULATIONS: [Population; 5] = [
     Population { correlation: 0.95, slopes: Slopes::Alternating, r2: 0.9 },
     Population { correlation: 0.9, slopes: Slopes::Equal, r2: 1e-6 },
 ];
-const SHAPES: [(usize, usize); 8] =
-    [(8, 3), (13, 4), (30, 5), (150, 10), (30, 25), (30, 29), (20, 60), (40, 150)];
+const SHAPES: [(usize, usize); 9] =
+    [(8, 3), (13, 4), (30, 5), (150, 10), (30, 25), (30, 28), (30, 29), (20, 60), (40, 150)];
 const REPLICATIONS: u64 = 200;
 const NEW_ROWS: usize = 100;
 

@@ -1,6 +1,6 @@
 //! Intervals cover, unusual rows are flagged, and comparisons reach the right verdict.
 
-use collinear_core::{Estimator, Method, Regression, Verdict};
+use collinear_core::{Estimator, LiuD, Method, Regression, Verdict};
 
 use crate::{normals, sample};
 
@@ -32,16 +32,20 @@ fn intervals_cover_new_rows_for_every_method() {
 
 #[test]
 fn intervals_cover_when_a_light_penalty_leaves_few_residual_degrees_of_freedom() {
-    let covered = |seed: u64| {
+    let covered = |estimator: &Estimator, seed: u64| {
         let (x, y) = sample(seed, 66, 12, 0.3);
         let data = Regression::new(x.subrows(0, 16), &y[..16]);
-        let forecaster = data.forecaster(&data.fit(&Estimator::Ridge(1e-6.into())).unwrap()).unwrap();
+        let forecaster = data.forecaster(&data.fit(estimator).unwrap()).unwrap();
         let predictions = forecaster.predict(x.subrows(16, 50), 0.95).unwrap();
         let intervals = predictions.iter().map(|prediction| prediction.unwrap().interval.unwrap());
         intervals.zip(&y[16..]).filter(|((lower, upper), y)| (lower..upper).contains(y)).count()
     };
-    let covered: usize = (0..400).map(covered).sum();
-    assert!((18_400..19_600).contains(&covered), "{covered} of 20000");
+    for estimator in
+        [Estimator::Ridge(1e-6.into()), Estimator::Liu(LiuD::Gcv), Estimator::KibriaLukman(0.01.into())]
+    {
+        let covered: usize = (0..400).map(|seed| covered(&estimator, seed)).sum();
+        assert!((18_400..19_600).contains(&covered), "{estimator:?} covered {covered} of 20000");
+    }
 }
 
 #[test]
