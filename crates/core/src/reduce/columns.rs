@@ -4,16 +4,12 @@ use std::ops::Range;
 
 use faer::{ColRef, Mat, MatRef};
 
-use super::double::Double;
-use super::passes::map_chunks;
-use crate::spectral::{Pack, Real};
+use super::summary::summarise;
+use crate::spectral::Real;
 use crate::{Error, Scaling, simd};
 
 /// How much of a stored value may be rounding: a few units in its last place.
 pub(crate) const STORED_ROUNDING: f64 = 2.0 * f64::EPSILON;
-
-/// Rows per piece when a column is summarised; a piece is read twice, from the fastest cache.
-const PIECE: usize = 2048;
 
 /// One variable's place and size. Its centred values are (x − `origin`) − `offset`.
 #[derive(Clone, Copy, Debug)]
@@ -162,7 +158,7 @@ fn within(size: f64, limit: f64) -> bool {
 }
 
 #[inline(always)]
-fn contiguous<'s>(values: ColRef<'s, f64>, scratch: &'s mut Vec<f64>) -> &'s [f64] {
+pub(super) fn contiguous<'s>(values: ColRef<'s, f64>, scratch: &'s mut Vec<f64>) -> &'s [f64] {
     match values.try_as_col_major() {
         Some(values) => values.as_slice(),
         None => {
@@ -170,137 +166,5 @@ fn contiguous<'s>(values: ColRef<'s, f64>, scratch: &'s mut Vec<f64>) -> &'s [f6
             scratch.extend((0..values.nrows()).map(|i| values[i]));
             scratch
         }
-    }
-}
-
-fn summarise(x: MatRef<'_, f64>, intercept: bool) -> Result<Vec<Column>, Error> {
-    let (n, p) = x.shape();
-    // Rows that are stored together are read together.
-    let height = if x.row_stride() == 1 { PIECE } else { PIECE / 8 };
-    let count = n.div_ceil(height);
-    let pieces_of = |blocks: Range<usize>, columns: Range<usize>| {
-        let (mut pieces, mut scratch) = (Vec::with_capacity(blocks.len() * columns.len()), Vec::new());
-        simd!(for start in blocks.map(|block| block * height) {
-            for j in columns.clone() {
-                pieces.push(Piece::new(contiguous(
-                    x.col(j).subrows(start, height.min(n - start)),
-                    &mut scratch,
-                )));
-            }
-        });
-        pieces
-    };
-    let merged = |pieces: Vec<Piece>, columns: Range<usize>| {
-        let mut merged = Vec::with_capacity(columns.len());
-        simd!(for (slot, j) in columns.clone().enumerate() {
-            merged.push(merge(j, pieces[slot..].iter().step_by(columns.len()), n, intercept));
-        });
-        merged
-    };
-    let columns = match n < 8 * p {
-        true => {
-            map_chunks(p, n * p, |columns| merged(pieces_of(0..count, columns.clone()), columns)).concat()
-        }
-        false => merged(map_chunks(count, n * p, |blocks| pieces_of(blocks, 0..p)).concat(), 0..p),
-    };
-    let Some(j) = columns.iter().position(|column| !column.length.is_finite()) else { return Ok(columns) };
-    Err(match x.col(j).iter().position(|value| !value.is_finite()) {
-        Some(row) => Error::NonFinitePredictor { row, column: j, value: x[(row, j)] },
-        None => Error::PredictorOutOfRange { column: j, size: x.col(j).norm_max() },
-    })
-}
-
-/// A run of values: Σd and Σd² for d = (x − `centre`)/`unit`.
-#[derive(Clone, Copy)]
-struct Piece {
-    count: f64,
-    centre: f64,
-    unit: f64,
-    sum: f64,
-    squares: f64,
-    least: f64,
-    greatest: f64,
-}
-
-impl Piece {
-    #[inline(always)]
-    fn new(values: &[f64]) -> Self {
-        let (packs, rest) = values.as_chunks::<{ Pack::LANES }>();
-        let first = Pack::splat(values[0]);
-        let tail = |filler: f64| {
-            let mut pack = Pack::splat(filler);
-            pack.0[..rest.len()].copy_from_slice(rest);
-            pack
-        };
-        let ends = tail(values[0]);
-        let (mut least, mut greatest, mut total) = (ends, ends, ends - first);
-        for &pack in packs {
-            (least, greatest) = (least.at_most(Pack(pack)), greatest.at_least(Pack(pack)));
-            total += Pack(pack) - first;
-        }
-        let least = across(least, |a, b| if b < a { b } else { a });
-        let greatest = across(greatest, |a, b| if b > a { b } else { a });
-        let centre = values[0] + across(total, |a, b| a + b) / values.len() as f64;
-        // Squares are taken in units of the range, so that they neither overflow nor vanish.
-        let unit = power_of_two((greatest - least).max(f64::MIN_POSITIVE));
-        let mut sum = (tail(centre) - centre) * unit.recip();
-        let mut squares = sum.squared();
-        for &pack in packs {
-            let deviation = (Pack(pack) - centre) * unit.recip();
-            sum += deviation;
-            squares += deviation.squared();
-        }
-        let (sum, squares) = (across(sum, |a, b| a + b), across(squares, |a, b| a + b));
-        Self { count: values.len() as f64, centre, unit, sum, squares, least, greatest }
-    }
-}
-
-/// Combines the lanes pairwise. Inlined, it would lead the compiler to take the caller's lanes apart.
-#[inline(never)]
-pub(super) fn across(Pack(mut lanes): Pack, combine: impl Fn(f64, f64) -> f64) -> f64 {
-    for half in [8, 4, 2, 1] {
-        for i in 0..half {
-            lanes[i] = combine(lanes[i], lanes[i + half]);
-        }
-    }
-    lanes[0]
-}
-
-/// The largest power of two that is at most `value`; scaling by it rounds nothing.
-#[inline(always)]
-pub(super) fn power_of_two(value: f64) -> f64 {
-    f64::from_bits(value.to_bits() & f64::INFINITY.to_bits())
-}
-
-#[inline(always)]
-fn merge<'p>(
-    index: usize,
-    pieces: impl Iterator<Item = &'p Piece> + Clone,
-    rows: usize,
-    intercept: bool,
-) -> Column {
-    let (mut least, mut greatest, mut total) = (f64::INFINITY, f64::NEG_INFINITY, Double::default());
-    for piece in pieces.clone() {
-        (least, greatest) = (least.min(piece.least), greatest.max(piece.greatest));
-        total = total + Double::product(piece.centre, piece.count) + (piece.sum * piece.unit).into();
-    }
-    let mean = if intercept { total / (rows as f64).into() } else { Double::default() };
-    let unit = power_of_two(greatest.abs().max(least.abs()).max(f64::MIN_POSITIVE));
-    let squares: f64 = pieces
-        .map(|piece| {
-            let (gap, ratio) = (((piece.centre - mean.hi) - mean.lo) / unit, piece.unit / unit);
-            piece.squares * ratio * ratio + gap * (2.0 * piece.sum * ratio + piece.count * gap)
-        })
-        .sum();
-    let constant = squares <= (STORED_ROUNDING * mean.hi / unit).squared() * rows as f64;
-    // Sterbenz: the difference of two numbers within a factor of two is exact.
-    let close = (least > 0.0 && greatest <= 2.0 * least) || (greatest < 0.0 && least >= 2.0 * greatest);
-    Column {
-        index,
-        origin: mean.hi,
-        offset: mean.lo,
-        length: if constant { 0.0 } else { squares.sqrt() * unit },
-        weight: 1.0,
-        exact_shift: if close { mean.hi } else { 0.0 },
     }
 }

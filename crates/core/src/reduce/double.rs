@@ -79,3 +79,9 @@ impl Div for Double {
         Self::sum(first, (self - other * first.into()).hi / other.hi)
     }
 }
+
+/// The largest power of two that is at most `value`; scaling by it rounds nothing.
+#[inline(always)]
+pub(super) fn power_of_two(value: f64) -> f64 {
+    f64::from_bits(value.to_bits() & f64::INFINITY.to_bits())
+}

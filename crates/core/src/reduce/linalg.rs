@@ -10,7 +10,7 @@ use faer::linalg::triangular_solve::{solve_lower_triangular_in_place, solve_uppe
 use faer::reborrow::IntoConst;
 use faer::{Accum, Auto, Mat, MatMut, MatRef, Par};
 
-use super::columns::power_of_two;
+use super::double::power_of_two;
 use crate::Error;
 
 pub(crate) fn product(a: MatRef<'_, f64>, b: MatRef<'_, f64>) -> Mat<f64> {

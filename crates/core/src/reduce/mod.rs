@@ -14,6 +14,7 @@ pub(crate) mod linalg;
 mod panels;
 mod passes;
 mod products;
+mod summary;
 mod sums;
 mod wide;
 

@@ -2,9 +2,8 @@
 
 use std::ops::Range;
 
-use faer::ColRef;
-
 use super::Standardized;
+use super::passes::warm;
 use crate::simd;
 
 /// Variables per panel.
@@ -15,25 +14,15 @@ pub(super) const PANEL: usize = 8;
 #[repr(align(64))]
 pub(super) struct Row(pub [f64; PANEL]);
 
-/// A column of the caller's, to be read as ((x − `origin`) − `offset`)·`weight` + `level`.
-#[derive(Clone, Copy)]
-pub(super) struct Variable<'a> {
-    values: ColRef<'a, f64>,
-    origin: f64,
-    offset: f64,
-    weight: f64,
-    level: f64,
-}
-
-impl<'a> Variable<'a> {
-    pub fn new(values: ColRef<'a, f64>, origin: f64, offset: f64, weight: f64) -> Self {
-        Self { values, origin, offset, weight, level: 0.0 }
-    }
-
-    /// As many ones as there are `values`, which must be finite.
-    pub fn ones(values: &'a [f64]) -> Self {
-        Self { level: 1.0, ..Self::new(ColRef::from_slice(values), 0.0, 0.0, 0.0) }
-    }
+/// A stored column, to be read as ((x − `origin`) − `offset`)·`weight` + `level`.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Variable {
+    /// Its place among the caller's predictors; `None` for y.
+    pub predictor: Option<usize>,
+    pub origin: f64,
+    pub offset: f64,
+    pub weight: f64,
+    pub level: f64,
 }
 
 pub(super) enum Observations<'a> {
@@ -42,28 +31,24 @@ pub(super) enum Observations<'a> {
 }
 
 /// Fills a panel with the first eight of `variables`, and zeros if there are fewer.
-pub(super) fn gather(variables: &[Variable<'_>], observations: &Observations<'_>, panel: &mut [Row]) {
-    let padding = Variable { weight: 0.0, level: 0.0, ..variables[0] };
-    let lanes: [Variable<'_>; PANEL] = std::array::from_fn(|v| *variables.get(v).unwrap_or(&padding));
+pub(super) fn gather(
+    z: &Standardized<'_>,
+    variables: &[Variable],
+    observations: &Observations<'_>,
+    panel: &mut [Row],
+) {
+    let lanes: [Variable; PANEL] = std::array::from_fn(|v| variables.get(v).copied().unwrap_or_default());
     let (origins, offsets) = (lanes.map(|lane| lane.origin), lanes.map(|lane| lane.offset));
-    let (weights, levels, length) =
-        (lanes.map(|lane| lane.weight), lanes.map(|lane| lane.level), panel.len());
-    let slices = lanes.map(|lane| lane.values.try_as_col_major().map_or(&[][..], |values| values.as_slice()));
+    let (weights, levels) = (lanes.map(|lane| lane.weight), lanes.map(|lane| lane.level));
+    // Only the first panel is given every variable.
+    if let (Observations::Run(rows), true) = (observations, variables.len() > z.width()) {
+        warm(z.x.subrows(rows.start, rows.len()));
+    }
+    let predictors = lanes.map(|lane| lane.predictor);
     simd!({
         match observations {
-            Observations::Run(rows) if slices.iter().all(|slice| !slice.is_empty()) => {
-                let mut runs = slices;
-                for run in &mut runs {
-                    *run = &run[rows.start..][..length];
-                }
-                for i in 0..length {
-                    for v in 0..PANEL {
-                        panel[i].0[v] = runs[v][i];
-                    }
-                }
-            }
-            Observations::Run(rows) => copy_rows(&lanes, rows.clone(), panel),
-            Observations::Listed(rows) => copy_rows(&lanes, rows.iter().copied(), panel),
+            Observations::Run(rows) => copy_rows(z, predictors, rows.clone(), panel),
+            Observations::Listed(rows) => copy_rows(z, predictors, rows.iter().copied(), panel),
         }
         for row in panel {
             for v in 0..PANEL {
@@ -74,11 +59,33 @@ pub(super) fn gather(variables: &[Variable<'_>], observations: &Observations<'_>
 }
 
 #[inline(always)]
-fn copy_rows(lanes: &[Variable<'_>; PANEL], rows: impl Iterator<Item = usize>, panel: &mut [Row]) {
-    for (out, row) in panel.iter_mut().zip(rows) {
+fn copy_rows(
+    z: &Standardized<'_>,
+    predictors: [Option<usize>; PANEL],
+    rows: impl Iterator<Item = usize> + Clone,
+    panel: &mut [Row],
+) {
+    if let Some(x) = z.x.try_as_col_major() {
+        let mut columns = [z.y; PANEL];
         for v in 0..PANEL {
-            out.0[v] = lanes[v].values[row];
+            columns[v] = &predictors[v].map_or(z.y, |j| x.col(j).as_slice())[..z.y.len()];
         }
+        for (out, row) in panel.iter_mut().zip(rows) {
+            for v in 0..PANEL {
+                out.0[v] = columns[v][row];
+            }
+        }
+        return;
+    }
+    let places = predictors.map(Option::unwrap_or_default);
+    for (out, row) in panel.iter_mut().zip(rows.clone()) {
+        let values = z.x.row(row);
+        for v in 0..PANEL {
+            out.0[v] = values[places[v]];
+        }
+    }
+    for v in (0..PANEL).filter(|&v| predictors[v].is_none()) {
+        panel.iter_mut().zip(rows.clone()).for_each(|(out, row)| out.0[v] = z.y[row]);
     }
 }
 
@@ -91,6 +98,9 @@ pub(super) fn gather_transposed(
 ) {
     let x = z.x.subrows(first, PANEL.min(z.rows() - first));
     let columns = &z.columns[columns];
+    if let (0, [start, .., end]) = (first, columns) {
+        warm(z.x.get(.., start.index..end.index + 1).transpose());
+    }
     simd!({
         for (out, column) in panel.iter_mut().zip(columns) {
             let values = x.col(column.index);

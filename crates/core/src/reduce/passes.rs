@@ -8,7 +8,7 @@ use faer::{Accum, Mat, MatRef, Par};
 use rayon::prelude::*;
 
 use super::Standardized;
-use super::columns::across;
+use super::summary::Combine;
 use super::sums::SHARED;
 use crate::simd;
 use crate::spectral::{Pack, Real};
@@ -51,6 +51,16 @@ pub(super) fn blocks(range: Range<usize>, size: usize) -> impl Iterator<Item = R
     range.clone().step_by(size).map(move |start| start..range.end.min(start + size))
 }
 
+/// Brings a row-major block into cache in the order that it is stored, which memory serves
+/// several times faster than the strides in which it is then read.
+pub(super) fn warm(block: MatRef<'_, f64>) {
+    const PER_LINE: usize = 8;
+    if let Some(block) = block.try_as_row_major() {
+        let lines = block.row_iter().flat_map(|row| row.as_slice().iter().step_by(PER_LINE));
+        std::hint::black_box(lines.fold(0, |bits, value| bits | value.to_bits()));
+    }
+}
+
 /// Σ f(aᵢ)·bᵢ, summed in sixteen lanes.
 #[inline(always)]
 fn mapped_dot(a: &[f64], b: &[f64], f: impl Fn(f64) -> f64 + Copy) -> f64 {
@@ -60,7 +70,7 @@ fn mapped_dot(a: &[f64], b: &[f64], f: impl Fn(f64) -> f64 + Copy) -> f64 {
     for (&a, &b) in a.iter().zip(b) {
         sums += Pack(a).map(f) * Pack(b);
     }
-    let mut sum = across(sums, |a, b| a + b);
+    let mut sum = Combine::Sum.across(sums);
     for (&a, &b) in a_rest.iter().zip(b_rest) {
         sum += f(a) * b;
     }

@@ -1,10 +1,10 @@
 //! The cross-products of Z's columns or of its rows.
 
-use faer::{ColRef, MatMut};
+use faer::MatMut;
 
 use super::Standardized;
-use super::columns::{Column, power_of_two};
-use super::double::Double;
+use super::columns::Column;
+use super::double::{Double, power_of_two};
 use super::panels::{Observations, Variable, gather, gather_transposed};
 use super::passes::{blocks, map_square_chunks};
 use super::sums::{BLOCK, Sums};
@@ -19,10 +19,9 @@ pub(super) fn gain(column: &Column) -> f64 {
     if column.length > 0.0 { power_of_two(column.length).recip() } else { 0.0 }
 }
 
-/// The stored values of Z's columns and then of y, each with its description.
-fn stored<'z>(z: &'z Standardized<'_>) -> impl Iterator<Item = (ColRef<'z, f64>, &'z Column)> {
-    let predictors = z.columns.iter().map(|column| (z.x.col(column.index), column));
-    predictors.chain([(ColRef::from_slice(z.y), &z.response)])
+/// Z's columns and then y, each with its place among the caller's predictors.
+fn stored<'z>(z: &'z Standardized<'_>) -> impl Iterator<Item = (Option<usize>, &'z Column)> {
+    z.columns.iter().map(|column| (Some(column.index), column)).chain([(None, &z.response)])
 }
 
 impl<const EXACT: bool> Sums<EXACT> {
@@ -39,11 +38,16 @@ impl<const EXACT: bool> Sums<EXACT> {
 impl Gram {
     /// Z'Z and Z'y.
     pub fn of_columns(z: &Standardized<'_>) -> (Self, Vec<f64>) {
-        let variable =
-            |(values, &Column { origin, offset, weight, .. })| Variable::new(values, origin, offset, weight);
+        let variable = |(predictor, &Column { origin, offset, weight, .. })| Variable {
+            predictor,
+            origin,
+            offset,
+            weight,
+            level: 0.0,
+        };
         let (variables, p) = (stored(z).map(variable).collect::<Vec<_>>(), z.width());
         let gram = Self::over(p + 1, z.rows(), |first, rows, panel| {
-            gather(&variables[first..], &Observations::Run(rows), panel);
+            gather(z, &variables[first..], &Observations::Run(rows), panel);
         });
         let moments = (0..p).map(|j| gram.hi[j * gram.stride + p]).collect();
         (Self { side: p, ..gram }, moments)
@@ -62,7 +66,7 @@ impl CrossProducts {
     pub fn of_columns(z: &Standardized<'_>) -> Self {
         let variables = shifted(z);
         Self::over(variables.len(), z.rows(), |first, rows, panel| {
-            gather(&variables[first..], &Observations::Run(rows), panel);
+            gather(z, &variables[first..], &Observations::Run(rows), panel);
         })
     }
 
@@ -82,7 +86,7 @@ impl CrossProducts {
                 for (sum, members) in sums.iter_mut().zip(&members) {
                     for rows in members.chunks(BLOCK) {
                         sum.add_block(rows.len(), &mut panels, |first, panel| {
-                            gather(&variables[first..], &Observations::Listed(rows), panel);
+                            gather(z, &variables[first..], &Observations::Listed(rows), panel);
                         });
                     }
                 }
@@ -108,8 +112,13 @@ impl CrossProducts {
     }
 }
 
-fn shifted<'z>(z: &'z Standardized<'_>) -> Vec<Variable<'z>> {
-    let variable =
-        |(values, column): (_, &Column)| Variable::new(values, column.exact_shift, 0.0, gain(column));
-    [Variable::ones(z.y)].into_iter().chain(stored(z).map(variable)).collect()
+fn shifted(z: &Standardized<'_>) -> Vec<Variable> {
+    let zero = Variable::default();
+    let variable = |(predictor, column): (_, &Column)| Variable {
+        predictor,
+        origin: column.exact_shift,
+        weight: gain(column),
+        ..zero
+    };
+    [Variable { level: 1.0, ..zero }].into_iter().chain(stored(z).map(variable)).collect()
 }

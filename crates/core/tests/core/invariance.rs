@@ -1,7 +1,7 @@
 //! No result depends on units, offsets, order, memory layout or threads.
 
 use collinear_core::faer::Mat;
-use collinear_core::{Diagnostics, Estimator, Regression, RidgeRule};
+use collinear_core::{Diagnostics, Error, Estimator, Regression, RidgeRule, Warning};
 
 use crate::{SHRINKERS, assert_close, pick_rows, sample};
 
@@ -73,7 +73,7 @@ fn row_and_column_order_change_nothing() {
 
 #[test]
 fn layout_and_thread_count_change_nothing() {
-    for (n, p) in [(9000, 40), (70, 3000)] {
+    for (n, p) in [(9000, 40), (70, 3000), (600, 200)] {
         let (x, y) = sample(1, n, p, 0.3);
         let slopes = |data: Regression<'_>, threads| {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
@@ -85,5 +85,29 @@ fn layout_and_thread_count_change_nothing() {
         assert_eq!(slopes(Regression::new(x.as_ref(), &y), 3), expected);
         let by_rows: Vec<f64> = (0..n * p).map(|at| x[(at / p, at % p)]).collect();
         assert_all_close(slopes(Regression::from_row_major(&by_rows, p, &y).unwrap(), 2), expected);
+    }
+}
+
+#[test]
+fn every_layout_finds_constant_and_non_finite_columns() {
+    let (n, p) = (700, 21);
+    let (mut x, y) = sample(2, n, p, 0.3);
+    (0..n).for_each(|i| x[(i, 17)] = 0.1);
+    let fits = |x: &Mat<f64>| {
+        let by_rows = x.transpose().to_owned();
+        let backwards = x.reverse_rows_and_cols().to_owned();
+        [x.as_ref(), by_rows.transpose(), backwards.reverse_rows_and_cols()]
+            .map(|x| Regression::new(x, &y).fit(&Estimator::Ols))
+    };
+    let [expected, others @ ..] = fits(&x).map(Result::unwrap);
+    for fit in others {
+        assert_close(fit.slopes(), expected.slopes(), 1e-14);
+        assert_eq!(fit.warnings(), [Warning::Constant(17)]);
+    }
+    for (row, column) in [(0, 0), (699, 20), (300, 15)] {
+        let mut x = x.clone();
+        x[(row, column)] = f64::NEG_INFINITY;
+        let expected = Error::NonFinitePredictor { row, column, value: f64::NEG_INFINITY };
+        assert_eq!(fits(&x).map(Result::err), [0; 3].map(|_| Some(expected.clone())));
     }
 }
