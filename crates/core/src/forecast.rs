@@ -184,8 +184,8 @@ impl Regression<'_> {
         let variance = residuals.iter().map(|(e, h)| e * e / (1.0 + h)).sum::<f64>() / count;
         let amplified = residuals.iter().map(|(_, h)| h / (1.0 + h)).sum::<f64>() / count;
         let ols_df = self.spectrum()?.ols_df() as f64;
-        // A fold of more rows than that leaves training data which do not span it. Bias then
-        // dominates that share of its residuals, and bias differs from row to row.
+        // Where a fold has more rows than that, the other rows do not span it. Bias then dominates
+        // that share of its residuals, and bias differs from row to row.
         let biased = count * (1.0 - ols_df * deal.count as f64 / self.y.len() as f64);
         let df = noise_df(fit, &pattern.factors, ols_df, amplified).max(biased).min(count - 1.0);
         Ok((count >= 2.0).then(|| ErrorScale { sigma: variance.sqrt(), df }))
@@ -213,7 +213,7 @@ fn noise_df(fit: &Fit, factors: &[f64], ols_df: f64, amplified: f64) -> f64 {
         Estimator::Pcr(_) | Estimator::Pls(_) => fit.residual_df(),
         // These keep part of least squares' noise however small λ is.
         Estimator::Liu(_) | Estimator::KibriaLukman(_) => {
-            (amplified / ols_df + (1.0 - amplified) / shrunken).recip()
+            (amplified.powi(2) / ols_df + (1.0 - amplified.powi(2)) / shrunken).recip()
         }
         _ => shrunken,
     }
