@@ -3,7 +3,7 @@
 use faer::{Mat, MatRef};
 use serde::{Deserialize, Serialize};
 
-use crate::reduce::{Decomposition, Factor, Standardized, map_chunks};
+use crate::reduce::{Decomposition, Factor, Standardized, contiguous, map_chunks};
 use crate::regression::check_length;
 use crate::spectral::{Filter, Spectrum};
 use crate::{Components, Dependency, Error, Estimator, LiuD, Penalty, Scaling, Undefined};
@@ -87,11 +87,11 @@ impl Plane {
     pub fn at(&self, x: MatRef<'_, f64>) -> Result<Vec<f64>, Error> {
         check_length("each new row", x.ncols(), self.slopes.len())?;
         let parts = map_chunks(x.nrows(), x.nrows() * x.ncols(), |rows| {
-            let mut sums = vec![0.0; rows.len()];
+            let (mut sums, mut scratch) = (vec![0.0; rows.len()], Vec::new());
             for (first, sums) in rows.step_by(512).zip(sums.chunks_mut(512)) {
                 for (j, (origin, slope)) in self.origins.iter().zip(&self.slopes).enumerate() {
-                    let values = x.col(j).subrows(first, sums.len());
-                    sums.iter_mut().zip(values.iter()).for_each(|(sum, x)| *sum += slope * (x - origin));
+                    let values = contiguous(x.col(j).subrows(first, sums.len()), &mut scratch);
+                    sums.iter_mut().zip(values).for_each(|(sum, x)| *sum += slope * (x - origin));
                 }
                 sums.iter_mut().for_each(|sum| *sum += self.level);
             }

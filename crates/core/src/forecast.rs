@@ -96,7 +96,10 @@ impl Pattern {
         let loadings = MatRef::from_column_major_slice(&self.loadings, p, rank);
         let spans_all = rank == self.weights.iter().filter(|&&weight| weight > 0.0).count();
         let block = |first: usize, rows: usize| {
-            let centred = Mat::from_fn(rows, p, |i, j| x[(first + i, j)] - origins[j]);
+            let mut centred = x.subrows(first, rows).to_owned();
+            for (j, origin) in origins.iter().enumerate() {
+                centred.col_as_slice_mut(j).iter_mut().for_each(|value| *value -= origin);
+            }
             let scores = product(centred.as_ref(), loadings);
             let variance_weights =
                 self.factors.iter().zip(&self.eigenvalues).map(|(f, lambda)| f * f / lambda);

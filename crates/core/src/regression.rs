@@ -122,8 +122,10 @@ impl<'a> Regression<'a> {
     /// The number of independent predictors. A column counts as dependent when the others leave
     /// no more of it than the rounding in their stored values could.
     pub fn rank(&self) -> Result<usize, Error> {
-        match self.standardized()?.is_wide() {
+        let z = self.standardized()?;
+        match z.is_wide() {
             true => Ok(self.spectrum()?.rank()),
+            false if self.factor.get().is_none() && shortcut::has_full_rank(z) => Ok(z.width()),
             false => Ok(self.factor()?.kept.len()),
         }
     }

@@ -167,9 +167,9 @@ pub enum Problem {
     OneLevel,
     /// These two categories may or may not be the same.
     #[error(
-        "the categories `{0}` and `{1}` differ only in letter case; spell them alike, or use factor() in --formula to keep them apart"
+        "the categories `{0}` and `{1}` differ only in letter case, width or a final stop; spell them alike, or use factor() in --formula to keep them apart"
     )]
-    LevelCase(String, String),
+    SimilarLevels(String, String),
     /// New data have a category that the model was not fitted on.
     #[error("the category `{level}` was not in the data that the model was fitted on; {}", hint(.nearest, "those had"))]
     UnseenLevel {

@@ -12,6 +12,23 @@ pub fn reserve<T>(buffer: &mut Vec<T>, additional: usize) -> Result<(), Error> {
     buffer.try_reserve(additional).map_err(|_| Problem::OutOfMemory.into())
 }
 
+/// Asks for huge pages under memory that is about to be filled. Where Linux grants them only on
+/// request, faults on small pages are otherwise a third of the time that a large file takes.
+#[cfg(target_os = "linux")]
+#[allow(unsafe_code)]
+pub fn expect_to_fill(start: *const f64, len: usize) {
+    const HUGE_PAGE: usize = 2 << 20;
+    let (first, end) = (start.addr().next_multiple_of(HUGE_PAGE), start.addr() + len * size_of::<f64>());
+    if first + HUGE_PAGE <= end {
+        let bytes = (end - first) / HUGE_PAGE * HUGE_PAGE;
+        // SAFETY: this advice changes no contents and no access rights, whatever the address.
+        unsafe { libc::madvise(start.with_addr(first).cast_mut().cast(), bytes, libc::MADV_HUGEPAGE) };
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+pub fn expect_to_fill(_: *const f64, _: usize) {}
+
 /// A fallible `vec![value; len]`.
 pub fn filled<T: Clone>(value: T, len: usize) -> Result<Vec<T>, Error> {
     let mut buffer = Vec::new();

@@ -165,6 +165,7 @@ impl Data {
         if let (Some(name), Some(y)) = (&design.response, &design.y) {
             subject = subject.response(name, y);
         }
+        subject.references.clone_from(&design.references);
         subject.intercept = design.intercept;
         subject.rows_dropped = design.rows_dropped;
         subject.arguments.clone_from(&self.arguments);

@@ -1,6 +1,7 @@
 //! Checking, centring and scaling the columns, without copying them.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use faer::{ColRef, Mat, MatRef};
 
@@ -50,6 +51,8 @@ pub(crate) struct Standardized<'a> {
     pub columns: Vec<Column>,
     pub constants: Vec<Column>,
     pub response: Column,
+    /// The lower triangle of Z'Z, if a shortcut has formed it.
+    pub gram: OnceLock<Mat<f64>>,
 }
 
 impl<'a> Standardized<'a> {
@@ -74,7 +77,7 @@ impl<'a> Standardized<'a> {
             }
             column.weight = weight;
         }
-        Ok(Self { x, y, intercept, scaling, columns, constants, response })
+        Ok(Self { x, y, intercept, scaling, columns, constants, response, gram: OnceLock::new() })
     }
 
     pub fn rows(&self) -> usize {
@@ -158,7 +161,7 @@ fn within(size: f64, limit: f64) -> bool {
 }
 
 #[inline(always)]
-pub(super) fn contiguous<'s>(values: ColRef<'s, f64>, scratch: &'s mut Vec<f64>) -> &'s [f64] {
+pub(crate) fn contiguous<'s>(values: ColRef<'s, f64>, scratch: &'s mut Vec<f64>) -> &'s [f64] {
     match values.try_as_col_major() {
         Some(values) => values.as_slice(),
         None => {

@@ -19,7 +19,7 @@ mod sums;
 mod wide;
 
 pub(crate) use cholesky::Cholesky;
-pub(crate) use columns::{Column, Standardized};
+pub(crate) use columns::{Column, Standardized, contiguous};
 pub(crate) use decomposition::Decomposition;
 pub(crate) use factor::Factor;
 pub(crate) use passes::{dot, map_chunks, subtract_multiple};

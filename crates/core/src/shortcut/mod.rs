@@ -7,6 +7,7 @@ mod ridge;
 
 use crate::fit::Solution;
 use crate::reduce::Standardized;
+use crate::reduce::linalg::cholesky;
 use crate::spectral::Filter;
 use crate::validation::Validation;
 use crate::{Components, Estimator, Penalty};
@@ -15,6 +16,15 @@ use crate::{Components, Estimator, Penalty};
 const WORTHWHILE: usize = 1 << 20;
 /// Predictors from which exact cross-products cost much more than a Gram matrix and a refinement.
 const MANY_COLUMNS: usize = 128;
+
+/// Whether a Gram matrix left by a shortcut shows every eigenvalue to be far above rounding.
+pub(crate) fn has_full_rank(z: &Standardized<'_>) -> bool {
+    z.gram.get().cloned().is_some_and(|mut gram| {
+        let doubt = 1e-10 * gram.diagonal().column_vector().sum() + 1e6 * z.rounding().powi(2);
+        (0..z.width()).for_each(|j| gram[(j, j)] -= doubt);
+        cholesky(gram.as_mut()).is_some()
+    })
+}
 
 pub(crate) fn solve(z: &Standardized<'_>, estimator: &Estimator) -> Option<Solution> {
     let side = z.width().min(z.total_df());

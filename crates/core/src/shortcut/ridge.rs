@@ -82,6 +82,9 @@ pub(super) fn solve(z: &Standardized<'_>, k: f64) -> Option<Solution> {
 /// b = (Z'Z + kI)⁻¹Z'y.
 fn through_columns(z: &Standardized<'_>, k: f64) -> Option<Solution> {
     let (mut gram, moments) = Gram::of_columns(z);
+    if k > 0.0 {
+        z.gram.get_or_init(|| gram.lower().to_owned());
+    }
     let system = System::new(gram.lower(), k)?;
     let mut slopes = system.solve(moments.clone());
     let mut rss = z.tss() - dot(&slopes, &moments) - k * dot(&slopes, &slopes);

@@ -110,12 +110,16 @@ impl Categories {
         self.labels = order.iter().map(|&code| self.labels[code].clone()).collect();
     }
 
-    /// Refuses sorted labels such as `Yes` and `yes`, which may be one category or two.
-    pub fn check_letter_case(&self) -> Result<(), Problem> {
-        match self.labels.windows(2).find(|pair| pair[0].to_lowercase() == pair[1].to_lowercase()) {
-            Some(pair) => Err(Problem::LevelCase(abridged(&pair[0]), abridged(&pair[1]))),
-            None => Ok(()),
+    /// Refuses labels such as `Yes`, `yes` and `Yes.`, which may be one category or several.
+    pub fn check_spelling(&self) -> Result<(), Problem> {
+        let mut seen = HashMap::default();
+        for label in &self.labels {
+            let key = label.trim_end_matches(['.', ',', ';']).nfkc().collect::<String>().to_lowercase();
+            if let Some(earlier) = seen.insert(key, label) {
+                return Err(Problem::SimilarLevels(abridged(earlier), abridged(label)));
+            }
         }
+        Ok(())
     }
 }
 

@@ -10,7 +10,7 @@ pub use kind::Kind;
 use crate::{
     Error, Problem,
     cell::{Markers, Notation},
-    resources::reserve,
+    resources::{expect_to_fill, reserve},
     table::Lines,
 };
 
@@ -40,7 +40,9 @@ impl Column {
     /// Makes room for an estimated number of rows.
     pub fn expect_rows(&mut self, rows: usize) {
         // An estimate that memory cannot meet may be too high, so only a real need is an error.
-        let _ = self.numbers.try_reserve_exact(rows);
+        if rows > 0 && self.numbers.try_reserve_exact(rows).is_ok() {
+            expect_to_fill(self.numbers.as_ptr(), rows);
+        }
     }
 
     pub fn append(&mut self, numbers: &[f64], words: Option<&Words>) -> Result<(), Error> {

@@ -22,6 +22,7 @@ pub enum Model {
 
 /// A model's data, ready to fit.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Design {
     /// The predictors in the complete rows: all finite, at least one column, and none for the intercept.
     pub x: Mat<f64>,
@@ -31,6 +32,8 @@ pub struct Design {
     pub response: Option<String>,
     /// The name of each column of `x`, as R would give it.
     pub terms: Vec<String>,
+    /// Each categorical variable with the level that its others are compared with.
+    pub references: Vec<(String, String)>,
     /// Whether the model has an intercept.
     pub intercept: bool,
     /// How many rows were dropped for a missing value in a column that the model uses.

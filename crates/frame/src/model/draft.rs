@@ -80,6 +80,7 @@ impl<'a> Draft<'a> {
         Ok(Design {
             x,
             y,
+            references: references(&recipe, &labels),
             response: self.response.as_ref().map(Variable::label),
             terms,
             intercept: self.expansion.intercept,
@@ -159,7 +160,7 @@ impl<'a> Draft<'a> {
             let variable = &self.expansion.variables[position];
             let checked = match (self.categories(position), variable) {
                 (Some(categories), _) if categories.labels.len() < 2 => Err(Problem::OneLevel),
-                (Some(categories), Variable::Value(_)) => categories.check_letter_case(),
+                (Some(categories), Variable::Value(_)) => categories.check_spelling(),
                 _ => Ok(()),
             };
             checked.map_err(|problem| problem.in_column(&variable.label()))?;
@@ -253,6 +254,17 @@ fn note_unnamed_columns(table: &mut Table) {
         .map(|position| Note::ColumnLeftOut { column: (position + 1).to_string(), reason: Omission::Unnamed })
         .collect();
     table.notes.extend(notes);
+}
+
+fn references(recipe: &Recipe, labels: &[String]) -> Vec<(String, String)> {
+    let mut has_first_level = vec![false; labels.len()];
+    let firsts = recipe.columns.iter().flatten().filter(|part| part.level == Some(0));
+    firsts.for_each(|part| has_first_level[part.variable] = true);
+    let reference = |position: usize| match &recipe.variables[position] {
+        Ingredient::Category { levels, .. } => Some((labels[position].clone(), levels[0].clone())),
+        _ => None,
+    };
+    (0..labels.len()).filter(|&position| !has_first_level[position]).filter_map(reference).collect()
 }
 
 fn term_name(parts: &[Part], recipe: &Recipe, labels: &[String]) -> String {

@@ -5,7 +5,7 @@ use faer::{ColRef, Mat};
 use super::recipe::Part;
 use crate::{
     Error, Problem, limits,
-    resources::{discard, filled},
+    resources::{discard, expect_to_fill, filled},
 };
 
 /// The matrix whose `columns` are products of the variables' `values`, each of length `rows`.
@@ -28,6 +28,7 @@ pub fn build(
     let mut x = Mat::new();
     x.try_reserve(rows, columns.len()).map_err(|_| Problem::OutOfMemory)?;
     x.resize_with(rows, 0, |_, _| 0.0);
+    expect_to_fill(x.as_ptr(), rows * columns.len());
     let mut product = Vec::new();
     for (position, parts) in columns.iter().enumerate() {
         if let [Part { variable, level: None }] = parts[..] {

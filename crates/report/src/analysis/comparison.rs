@@ -225,11 +225,13 @@ impl View for ComparisonSummary<'_> {
 
     fn warnings(&self) -> Vec<String> {
         let failures = self.comparison.contenders.iter().filter_map(|Contender { method, score }| {
-            Some(format!(
-                "{} could not be fitted to every training set: {}.",
-                capitalised(name(*method)),
-                score.as_ref().err()?
-            ))
+            let reason = match score.as_ref().err()? {
+                Error::Wide { rows, predictors } => {
+                    format!("{rows} training rows are too few for {predictors} predictors")
+                }
+                error => error.to_string(),
+            };
+            Some(format!("{} was not fitted: {reason}.", capitalised(name(*method))))
         });
         self.subject.notes.iter().cloned().chain(failures).collect()
     }

@@ -63,12 +63,26 @@ impl<'a> Diagnosis<'a> {
                 "Some predictors are exact combinations of others, so no method can separate the effects of {names}."
             ),
             Severity::Wide => format!(
-                "There are more predictors than the rows can separate: {} span only {}. Least squares has no unique \
+                "There are more predictors than the rows can separate: {} span only {}, with 99% of their \
+                 variance in {}. Least squares has no unique \
                  answer, but ridge, PCR and PLS do.",
                 counted(self.subject.x.ncols(), "predictor"),
                 counted(rank, "dimension"),
+                self.components_holding(0.99),
             ),
         }
+    }
+
+    fn components_holding(&self, share: f64) -> usize {
+        let eigenvalues = &self.diagnostics.eigenvalues;
+        let mut left = share * eigenvalues.len() as f64;
+        1 + eigenvalues
+            .iter()
+            .take_while(|&eigenvalue| {
+                left -= eigenvalue;
+                left > 0.0
+            })
+            .count()
     }
 
     fn equation(&self, dependency: &Dependency) -> String {
@@ -156,7 +170,8 @@ impl<'a> Diagnosis<'a> {
             }
         }
         if let Some(number) = self.diagnostics.condition_number {
-            table.note(format!("The condition number on this scale, √(λ₁/λₚ), is {}.", compact(number, 5)));
+            let number = if number.is_finite() { compact(number, 5) } else { "infinite".into() };
+            table.note(format!("The condition number on this scale, √(λ₁/λₚ), is {number}."));
         }
         table
     }

@@ -5,7 +5,7 @@ use collinear_core::{
 };
 use serde_json::{Value, json};
 
-use super::words::{counted, largest};
+use super::words::{counted, largest, listed};
 use super::{Figures, Subject, View, charts, method};
 use crate::number::{compact, percent, significant};
 use crate::{Cell, Document, Table};
@@ -204,11 +204,14 @@ impl View for FitSummary<'_> {
             document.paragraph(sentence);
         }
         document.table(self.residuals(&fitted));
-        document.table(if self.inference.is_some() {
-            self.tested_coefficients()
-        } else {
-            self.plain_coefficients()
-        });
+        let mut table =
+            if self.inference.is_some() { self.tested_coefficients() } else { self.plain_coefficients() };
+        if !subject.references.is_empty() {
+            let levels: Vec<_> =
+                subject.references.iter().map(|(name, level)| format!("{name} = {level}")).collect();
+            table.note(format!("Categories are compared with {}.", listed(&levels)));
+        }
+        document.table(table);
         document.bullets(self.goodness());
         self.advice(&mut document);
         if figures == Figures::Draw {

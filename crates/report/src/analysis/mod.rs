@@ -70,6 +70,8 @@ pub struct Subject<'a> {
     pub rows_dropped: usize,
     /// The file's columns that are not among the predictors, though the model would have had them.
     pub left_out: Vec<String>,
+    /// Each categorical variable with its reference level.
+    pub references: Vec<(String, String)>,
     /// What reading the data gave rise to.
     pub notes: Vec<String>,
     /// The file and model as a command line gives them, for suggesting what to run next.
@@ -91,6 +93,7 @@ impl<'a> Subject<'a> {
             intercept: true,
             rows_dropped: 0,
             left_out: Vec::new(),
+            references: Vec::new(),
             notes: Vec::new(),
             arguments: "FILE -y COLUMN".into(),
         }

@@ -7,6 +7,9 @@ const LARGEST: f64 = 1e300;
 /// The room left at each end of the data, as a share of their range.
 const PADDING: f64 = 0.05;
 
+/// With more categories than this, about ten are named.
+const MOST_NAMES: usize = 80;
+
 #[derive(Clone, Debug, PartialEq)]
 enum Kind {
     Linear,
@@ -91,7 +94,10 @@ impl Axis {
         let (low, high) = self.bounds(values);
         let mut scale = Scale { axis: self, low, high, ticks: Vec::new() };
         let mut ticks = match (&self.kind, &self.ticks) {
-            (Kind::Categories(names), _) => (0..).map(f64::from).zip(names.iter().cloned()).collect(),
+            (Kind::Categories(names), _) => {
+                let stride = if names.len() > MOST_NAMES { names.len().div_ceil(10) } else { 1 };
+                (0..).map(f64::from).zip(names).step_by(stride).map(|(at, name)| (at, name.clone())).collect()
+            }
             (_, Some(ticks)) => ticks.iter().map(|&tick| (tick, label(tick))).collect(),
             (Kind::Linear, None) => linear_ticks(low, high, wanted, self.whole),
             (Kind::Log, None) => log_ticks(low, high, wanted),
@@ -155,7 +161,7 @@ pub(super) fn linear_ticks(low: f64, high: f64, wanted: f64, whole: bool) -> Vec
 fn log_ticks(low: f64, high: f64, wanted: f64) -> Vec<(f64, String)> {
     let decades = high - low;
     let multiples: &[f64] = match decades / wanted {
-        _ if decades < 0.9 => return linear_ticks(10f64.powf(low), 10f64.powf(high), wanted, false),
+        _ if decades < 0.9 => return linear_ticks(10f64.powf(low), 10f64.powf(high), 1.4 * wanted, false),
         ..0.4 => &[1.0, 2.0, 5.0],
         _ if decades < 2.5 => &[1.0, 3.0],
         _ => &[1.0],

@@ -141,6 +141,12 @@ fn grid(scene: &mut Scene, plot: &Plot) {
         let y = plot.locate(1.0, *tick).1;
         scene.line((area.left, y), (area.right(), y), GRID, 0.8);
     }
+    // Rules between the categories show which one a displaced point belongs to.
+    let has_groups = plot.panel.lies_flat() && plot.panel.series.len() > 1;
+    for row in 1..plot.y.axis.category_count().filter(|_| has_groups).unwrap_or(0) {
+        let y = plot.locate(1.0, row as f64 - 0.5).1;
+        scene.line((area.left, y), (area.right(), y), GRID, 1.2);
+    }
 }
 
 /// The frame and ticks. A tick whose label would run into the last one is left out.

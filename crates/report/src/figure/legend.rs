@@ -51,10 +51,10 @@ enum Key {
 pub fn legend(scene: &mut Scene, panels: &[Panel], styles: &Styles, span: Rect) -> f64 {
     let mut entries: Vec<(&str, Key)> = Vec::new();
     for panel in panels {
-        let series = panel.series.iter().map(|series| {
-            let pen = Pen::new(styles.of(series.style_name()), series.faint);
-            (series.name.as_str(), Key::Pen(pen, series.geometry))
-        });
+        let series = panel
+            .series
+            .iter()
+            .map(|series| (series.name.as_str(), Key::Pen(Pen::new(series, styles), series.geometry)));
         let tiles =
             panel.tiles.iter().map(|tile| (tile.category.as_str(), Key::Fill(styles.fill(&tile.category))));
         for (name, key) in series.chain(tiles) {

@@ -17,17 +17,21 @@ const CATEGORY_FILL: f64 = 0.72;
 #[derive(Clone, Copy)]
 pub struct Pen {
     style: Style,
+    colour: RGBColor,
     faint: bool,
     radius: f64,
 }
 
 impl Pen {
-    pub fn new(style: Style, faint: bool) -> Self {
-        Self { style, faint, radius: if faint { 2.8 } else { 3.3 } }
+    pub fn new(series: &Series, styles: &Styles) -> Self {
+        let (style, faint) = (styles.of(series.style_name()), series.faint);
+        let hue = if faint && series.style_name().is_empty() { SOFT_INK } else { style.colour() };
+        let colour = blend(hue, PAPER, if faint { 0.6 } else { 0.0 });
+        Self { style, colour, faint, radius: if faint { 2.8 } else { 3.3 } }
     }
 
     pub fn colour(self) -> RGBColor {
-        blend(self.style.colour(), PAPER, if self.faint { 0.6 } else { 0.0 })
+        self.colour
     }
 
     pub fn stroke(self, scene: &mut Scene, points: &[Xy]) {
@@ -66,7 +70,7 @@ impl Plot<'_> {
         panel.tiles.iter().for_each(|tile| self.tile(scene, tile, styles.fill(&tile.category)));
 
         let placed: Vec<_> = (0..panel.series.len()).map(|i| self.side_by_side(i)).collect();
-        let pen = |series: &Series| Pen::new(styles.of(series.style_name()), series.faint);
+        let pen = |series: &Series| Pen::new(series, styles);
         for (series, (points, width)) in panel.series.iter().zip(&placed) {
             if series.geometry == Geometry::Bars {
                 self.bars(scene, points, *width, blend(pen(series).colour(), PAPER, 0.15));

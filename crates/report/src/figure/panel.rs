@@ -84,7 +84,7 @@ impl Series {
         Self { banded: true, ..self }
     }
 
-    /// Draws it pale and behind the rest, for comparison.
+    /// Draws it pale and behind the rest, for comparison; in grey if it has no name.
     pub fn faint(self) -> Self {
         Self { faint: true, ..self }
     }

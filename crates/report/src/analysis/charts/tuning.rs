@@ -4,7 +4,7 @@ use collinear_core::{Error, Estimator, Fit, Regression, RidgeRule, Tuning};
 
 use super::spread;
 use crate::analysis::Subject;
-use crate::analysis::words::largest;
+use crate::analysis::words::{counted, largest};
 use crate::number::compact;
 use crate::{Axis, Figure, Panel, Point, Series};
 
@@ -37,7 +37,7 @@ pub fn ridge_trace(subject: &Subject, regression: &Regression, chosen: f64) -> R
     let mut caption =
         String::from("Ridge trace. Coefficients that swing as k grows are poorly determined by the data.");
     if sizes.len() > NAMED_TRACES {
-        caption += &format!(" The {NAMED_TRACES} largest are named, and others are pale.");
+        caption += &format!(" The {NAMED_TRACES} largest are named, and others are grey.");
     }
     Ok(Figure::new("ridge-trace", caption).panel(panel))
 }
@@ -80,5 +80,5 @@ fn curve(regression: &Regression, fit: &Fit) -> Option<Panel> {
     let panel = Panel::new(Axis::counts("Components"), up)
         .title(title)
         .series(Series::marked_line("", points).banded());
-    Some(panel.vertical_line(count as f64, count.to_string()))
+    Some(panel.vertical_line(count as f64, counted(count, "component")))
 }
