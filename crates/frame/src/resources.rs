@@ -17,10 +17,10 @@ pub fn reserve<T>(buffer: &mut Vec<T>, additional: usize) -> Result<(), Error> {
 #[cfg(target_os = "linux")]
 #[allow(unsafe_code)]
 pub fn expect_to_fill(start: *const f64, len: usize) {
-    const HUGE_PAGE: usize = 2 << 20;
-    let (first, end) = (start.addr().next_multiple_of(HUGE_PAGE), start.addr() + len * size_of::<f64>());
-    if first + HUGE_PAGE <= end {
-        let bytes = (end - first) / HUGE_PAGE * HUGE_PAGE;
+    // Whole small pages are covered, so that neighbouring buffers can share a huge one.
+    let first = start.addr() / 4096 * 4096;
+    let bytes = start.addr() - first + len * size_of::<f64>();
+    if bytes >= 128 << 10 {
         // SAFETY: this advice changes no contents and no access rights, whatever the address.
         unsafe { libc::madvise(start.with_addr(first).cast_mut().cast(), bytes, libc::MADV_HUGEPAGE) };
     }

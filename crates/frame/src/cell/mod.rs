@@ -3,9 +3,10 @@
 mod date;
 mod missing;
 mod plain;
+pub mod quick;
 mod styled;
 
 pub use date::is_date;
 pub use missing::Markers;
-pub use plain::{LOOKAHEAD, decimal, plain_number};
+pub use plain::plain_number;
 pub use styled::{Notation, Spelling, Votes, has_unit};

@@ -63,10 +63,9 @@ impl Block {
         let (mut found, mut blanks, mut then) = (0, 0, Then::Field);
         while found < expected && then == Then::Field {
             let row = self.rows;
-            let columns =
-                self.numbers[found * self.stride..expected * self.stride].chunks_exact_mut(self.stride);
+            let slots = &mut self.numbers[found * self.stride + row..expected * self.stride];
             let count;
-            (count, then) = fields.numbers(mark, columns.map(|column| &mut column[row]));
+            (count, then) = fields.numbers(mark, slots, self.stride);
             found += count;
             if found < expected && then == Then::Field {
                 let text;

@@ -6,6 +6,7 @@
 use std::borrow::Cow;
 
 use memchr::{memchr, memchr2, memrchr2};
+use wide::u8x16;
 use winnow::{
     Parser,
     combinator::{delimited, repeat},
@@ -15,7 +16,7 @@ use winnow::{
 
 use crate::{
     DecimalMark, Error, Problem,
-    cell::{LOOKAHEAD, decimal, plain_number},
+    cell::{plain_number, quick::{self, LOOKBEHIND}},
 };
 
 /// Bytes searched at once for the ends of fields.
@@ -79,6 +80,7 @@ impl Separator {
 
 /// A position in text, and the line that it is on.
 pub struct Fields<'a> {
+    whole: &'a [u8],
     pub rest: &'a [u8],
     pub line: usize,
     separator: Separator,
@@ -93,46 +95,48 @@ pub enum Then {
 
 impl<'a> Fields<'a> {
     pub fn new(text: &'a [u8], separator: Separator, line: usize) -> Self {
-        Self { rest: text, line, separator }
+        Self { whole: text, rest: text, line, separator }
     }
 
-    /// Reads plain numbers into `slots` for as long as it can, and returns how many. Whatever
-    /// stops it within the row is left for [`Self::text`].
+    /// Reads plain numbers into `slots`, `stride` apart, for as long as it can, and returns how many.
+    /// Whatever stops it within the row is left for [`Self::text`].
     ///
     /// The ends of several fields are found at once, so that the processor can overlap their parsing.
-    pub fn numbers<'s>(
-        &mut self,
-        mark: Option<DecimalMark>,
-        mut slots: impl Iterator<Item = &'s mut f64>,
-    ) -> (usize, Then) {
+    #[inline(never)]
+    pub fn numbers(&mut self, mark: Option<DecimalMark>, slots: &mut [f64], stride: usize) -> (usize, Then) {
         let Separator::Byte(separator) = self.separator else {
             return (0, Then::Field);
         };
-        let (mut rest, mut count) = (self.rest, 0);
-        'windows: while let Some(window) = rest.first_chunk::<{ WINDOW + LOOKAHEAD }>() {
-            let (mut ends, mut start) = (field_ends(window, separator), 0);
+        // No field holds a line end, so that stands for no mark.
+        let (text, mark_byte) = (self.whole, mark.map_or(b'\n', DecimalMark::byte));
+        let mut start = text.len() - self.rest.len();
+        let (mut window_start, mut slot) = (start, 0);
+        'windows: while let Some(padded) = (window_start.checked_sub(LOOKBEHIND))
+            .and_then(|from| text.get(from..)?.first_chunk::<{ LOOKBEHIND + WINDOW }>())
+        {
+            let mut ends = field_ends(&padded[LOOKBEHIND..], separator);
             if ends == 0 {
                 break;
             }
             while ends != 0 {
-                let end = ends.trailing_zeros() as usize;
-                let value = window[start..].first_chunk().and_then(|text| decimal(text, end - start, mark));
-                let value = value.or_else(|| plain_number(&window[start..end], mark));
-                let (Some(value), Some(slot)) = (value, slots.next()) else {
-                    rest = &rest[start..];
+                let offset = ends.trailing_zeros() as usize;
+                let end = window_start + offset;
+                let value = padded[offset..].first_chunk().and_then(|it| quick::decimal(it, end - start, mark_byte));
+                let value = value.or_else(|| uncommon_number(&text[..end], end - start, mark));
+                let (Some(value), Some(place)) = (value, slots.get_mut(slot)) else {
                     break 'windows;
                 };
-                *slot = value;
-                count += 1;
-                if window[end] != separator {
-                    return (count, self.leave_field(&rest[end..]).unwrap_or(Then::RowEnd));
+                *place = value;
+                slot += stride;
+                if padded[LOOKBEHIND + offset] != separator {
+                    return (slot / stride, self.leave_field(&text[end..]).unwrap_or(Then::RowEnd));
                 }
                 (ends, start) = (ends & (ends - 1), end + 1);
             }
-            rest = &rest[start..];
+            window_start += WINDOW;
         }
-        self.rest = rest;
-        (count, Then::Field)
+        self.rest = &text[start..];
+        (slot / stride, Then::Field)
     }
 
     /// Reads the next field, without its quotes and padding.
@@ -187,14 +191,21 @@ impl<'a> Fields<'a> {
     }
 }
 
-/// A bit for each of the first [`WINDOW`] bytes that is a separator or a line end.
+/// The plain number in the last `len` bytes of `text`.
+#[cold]
+#[inline(never)]
+fn uncommon_number(text: &[u8], len: usize, mark: Option<DecimalMark>) -> Option<f64> {
+    let quick = mark.and_then(|mark| quick::scientific(text, len, mark.byte()));
+    quick.or_else(|| plain_number(&text[text.len() - len..], mark))
+}
+
+/// A bit for each byte that is a separator or a line end.
 #[inline(always)]
-fn field_ends(text: &[u8; WINDOW + LOOKAHEAD], separator: u8) -> u64 {
-    // The comparisons compile to vector instructions; each product then gathers eight flags.
-    let flags: [u8; WINDOW] =
-        std::array::from_fn(|at| u8::from((text[at] == separator) | is_line_end(text[at])));
-    let gathered = |eight: &[u8; 8]| u64::from_le_bytes(*eight).wrapping_mul(0x0102_0408_1020_4080) >> 56;
-    flags.as_chunks().0.iter().rev().fold(0, |ends, eight| ends << 8 | gathered(eight))
+fn field_ends(window: &[u8], separator: u8) -> u64 {
+    window.as_chunks().0.iter().rev().fold(0, |ends, &bytes| {
+        let is = |byte| u8x16::from_array(bytes).simd_eq(u8x16::splat(byte));
+        ends << 16 | u64::from((is(separator) | is(b'\n') | is(b'\r')).to_bitmask())
+    })
 }
 
 /// What stands between the quotation mark that starts `text` and the one that closes it.
@@ -218,8 +229,8 @@ fn cell_text(bytes: &[u8]) -> Cow<'_, str> {
 }
 
 pub fn count_line_ends(text: &[u8]) -> usize {
-    let lone_returns = memchr::memchr_iter(b'\r', text).filter(|at| text.get(at + 1) != Some(&b'\n'));
-    memchr::memchr_iter(b'\n', text).count() + lone_returns.count()
+    let ends = memchr::memchr2_iter(b'\n', b'\r', text);
+    ends.filter(|&at| text[at] == b'\n' || text.get(at + 1) != Some(&b'\n')).count()
 }
 
 fn is_space(byte: u8) -> bool {

@@ -176,10 +176,11 @@ impl Builder<'_> {
         let batches = self.size.take().map_or(0.0, |size| size as f64 / bytes.max(1) as f64);
         let expected_rows = (1.02 * batches * rows as f64) as usize;
 
+        self.table.columns.iter_mut().for_each(|column| column.expect_rows(expected_rows));
+
         let columns: Vec<(usize, &mut Column)> = self.table.columns.iter_mut().enumerate().collect();
         let cells = rows * columns.len();
         let appended = map_each(columns, cells, |(position, column)| {
-            column.expect_rows(expected_rows);
             let mut blocks = self.blocks.iter();
             blocks.try_for_each(|block| column.append(block.numbers(position), block.words(position)))
         });

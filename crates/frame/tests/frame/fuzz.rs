@@ -14,10 +14,11 @@ fn random_number(rng: &mut ChaCha8Rng) -> String {
     let sign = *["", "-"].choose(rng).unwrap();
     let whole = rng.random::<u64>() >> rng.random_range(30..64);
     let digits = ["0", "0", "1", "2", "3", "4", "5", "6", "7", "8", "9", "9"];
-    match rng.random_range(0..6) {
+    match rng.random_range(0..7) {
         0 => format!("{sign}{}", rng.random::<u64>() >> rng.random_range(0..64)),
         1 => format!("{sign}{whole}.{}e{}", pieces(rng, &digits, 9), rng.random_range(-330..290)),
         2 => format!("{sign}{}", rng.random::<f64>()),
+        4 => format!("{sign}{}.{}e{:+03}", whole % 10, pieces(rng, &digits, 20), rng.random_range(-30..30)),
         // Close to halfway between two neighbours, where rounding is hardest.
         3 => {
             let halfway = u128::from(rng.random_range(1_u64 << 53..1 << 54) | 1);
@@ -53,7 +54,7 @@ fn a_damaged_number_is_refused_or_read_rightly() {
             rng.random_range(1..=cell.len()),
             *['/', ':', 'x', '.', 'é', '_', 'e'].choose(&mut rng).unwrap(),
         );
-        let value = design(format!("y,x\n1,{cell}\n{padding}"), "y ~ x").map(|design| design.x[(0, 0)]);
+        let value = design(format!("y,x\n{padding}1,{cell}\n{padding}"), "y ~ x").map(|design| design.x[(15, 0)]);
         assert_eq!(value.ok(), cell.parse().ok().filter(|value: &f64| value.is_finite()), "{cell}");
     }
 }
