@@ -4,10 +4,11 @@
 
 The response is the column y, and the predictors are the columns that start with x. K is the
 penalty on the correlation scale. Each line printed is `work,reader,seconds`, without Python's
-start-up and imports. These predictions have no intervals and no check for unusual rows.
+start-up and imports. `predict` writes the predictions alone, and `intervals` the four columns
+that `collinear predict` writes.
 """
 
-import io
+import os
 import sys
 
 import numpy as np
@@ -45,10 +46,30 @@ def fit(read):
 
 
 def predict(read, intercept, slopes):
-    pl.DataFrame({"prediction": read()[0] @ slopes + intercept}).write_csv(io.BytesIO())
+    pl.DataFrame({"prediction": read()[0] @ slopes + intercept}).write_csv(os.devnull)
 
 
-model = fit(with_polars)
+def intervals(read, intercept, slopes, means, loadings, weights):
+    """Each row's variance and distance are weighted sums of its squared component scores."""
+    x = read()[0]
+    prediction, sums = x @ slopes + intercept, np.empty((len(x), 2))
+    for first in range(0, len(x), 8192):
+        scores = (x[first : first + 8192] - means) @ loadings
+        sums[first : first + 8192] = np.square(scores, out=scores) @ weights
+    margin = 1.96 * np.sqrt(1 + sums[:, 0])
+    columns = {"prediction": prediction, "lower": prediction - margin, "upper": prediction + margin}
+    pl.DataFrame({**columns, "unusual": sums[:, 1] > 1}).write_csv(os.devnull)
+
+
+def pattern():
+    x = with_polars()[0]
+    eigenvalues, vectors = np.linalg.eigh(np.corrcoef(x, rowvar=False))
+    weights = np.column_stack([eigenvalues / (eigenvalues + k) ** 2, 1 / eigenvalues])
+    return x.mean(0), vectors / (x.std(0) * len(x) ** 0.5)[:, None], weights
+
+
+model, components = fit(with_polars), pattern()
 for name, read in [("polars", with_polars), ("pandas", with_pandas)]:
     print(f"fit,{name},{best_seconds(lambda: fit(read))}")
     print(f"predict,{name},{best_seconds(lambda: predict(read, *model))}")
+    print(f"intervals,{name},{best_seconds(lambda: intervals(read, *model, *components))}")

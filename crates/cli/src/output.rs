@@ -116,6 +116,7 @@ fn explained(error: io::Error) -> anyhow::Error {
         ErrorKind::StorageFull | ErrorKind::QuotaExceeded => {
             anyhow!("the disk is full; free some space and run again")
         }
+        ErrorKind::AlreadyExists => anyhow!("a file has that name; choose another path"),
         ErrorKind::NotFound => anyhow!("its folder does not exist; create it or choose another path"),
         ErrorKind::PermissionDenied
         | ErrorKind::IsADirectory

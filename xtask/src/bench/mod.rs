@@ -6,6 +6,7 @@
 mod call;
 mod compare;
 mod context;
+mod files;
 mod fits;
 mod process;
 mod studies;
@@ -37,13 +38,15 @@ enum Group {
     Fits,
     /// Nested cross-validation of every method, against scikit-learn
     Compare,
+    /// The program from a 200 MB CSV file, against pandas or polars with scikit-learn
+    Files,
     /// Library fits at ten times the size; needs 16 GB and about ten minutes
     Large,
     /// Library fits, against R's lm.fit, glmnet and pls, and against linfa
     Context,
 }
 
-const DEFAULT: &[Group] = &[Group::Studies, Group::Fits, Group::Compare];
+const DEFAULT: &[Group] = &[Group::Studies, Group::Fits, Group::Compare, Group::Files];
 
 pub fn run(options: &Options) -> Result<()> {
     let mut table = Table::start();
@@ -52,6 +55,7 @@ pub fn run(options: &Options) -> Result<()> {
             Group::Studies => studies::run(&mut table)?,
             Group::Fits => fits::run(&mut table)?,
             Group::Compare => compare::run(&mut table, options.gasoline.as_deref())?,
+            Group::Files => files::run(&mut table)?,
             Group::Large => fits::run_large(&mut table)?,
             Group::Context => context::run(&mut table)?,
         }

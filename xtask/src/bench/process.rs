@@ -20,11 +20,21 @@ pub struct Timing {
 /// Runs a command to its end, and returns what it printed and what the whole process took.
 /// On Linux a child's peak is never below this process's, so hold no large data while timing.
 pub fn run(command: &mut Command) -> Result<(String, Timing)> {
+    finish(command.stdout(Stdio::piped()))
+}
+
+/// The same, for a command whose output is not wanted.
+pub fn silently(command: &mut Command) -> Result<Timing> {
+    Ok(finish(command.stdout(Stdio::null()))?.1)
+}
+
+fn finish(command: &mut Command) -> Result<(String, Timing)> {
     let start = Instant::now();
-    let mut child =
-        command.stdout(Stdio::piped()).spawn().with_context(|| format!("cannot start {command:?}"))?;
+    let mut child = command.spawn().with_context(|| format!("cannot start {command:?}"))?;
     let mut output = String::new();
-    child.stdout.take().context("no output")?.read_to_string(&mut output)?;
+    if let Some(mut stdout) = child.stdout.take() {
+        stdout.read_to_string(&mut output)?;
+    }
     let ended = child.wait4()?;
     ensure!(ended.status.success(), "{command:?} ended with {}", ended.status);
     Ok((output, Timing { seconds: start.elapsed().as_secs_f64(), peak_bytes: ended.rusage.maxrss }))

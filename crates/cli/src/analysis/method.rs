@@ -73,16 +73,16 @@ impl MethodOptions {
 
 fn penalty(text: &str) -> Result<Penalty, String> {
     let name = text.to_lowercase();
-    text.parse().map(Penalty::Fixed).ok().or(RidgeRule::from_name(&name).map(Penalty::Rule)).ok_or_else(
-        || {
-            let names =
-                RidgeRule::ALL.iter().map(|rule| (strsim::osa_distance(&name, rule.name()), rule.name()));
-            let nearest =
-                names.min().filter(|&(distance, _)| distance <= 2 && name.starts_with(char::is_alphabetic));
-            let hint = nearest.map_or(String::new(), |(_, rule)| format!("; did you mean `{rule}`?"));
-            format!("give a number such as 0.01, or a rule from `collinear rules`{hint}")
-        },
-    )
+    if let Some(penalty) =
+        text.parse().ok().map(Penalty::Fixed).or(RidgeRule::from_name(&name).map(Penalty::Rule))
+    {
+        return Ok(penalty);
+    }
+    let distance = |rule: &str| (strsim::osa_distance(&name, rule), rule.len().abs_diff(name.len()));
+    let nearest = RidgeRule::ALL.iter().map(|rule| rule.name()).min_by_key(|rule| distance(rule));
+    let nearest = nearest.filter(|rule| distance(rule).0 <= 2 && name.starts_with(char::is_alphabetic));
+    let hint = nearest.map_or(String::new(), |rule| format!("; did you mean `{rule}`?"));
+    Err(format!("give a number such as 0.01, or a rule from `collinear rules`{hint}"))
 }
 
 fn components(text: &str) -> Result<Components, &'static str> {

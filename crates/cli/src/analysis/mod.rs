@@ -6,9 +6,10 @@ mod predict;
 mod presentation;
 mod saved;
 
+use std::error::Error;
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use clap::{Args, Subcommand, value_parser};
 use collinear_report::analysis::{ComparisonSummary, Diagnosis, FitSummary, Rules};
 
@@ -38,6 +39,7 @@ pub enum Command {
 
 impl Command {
     pub fn run(self) -> Result<()> {
+        start_threads()?;
         match self {
             Self::Diagnose(command) => command.run(),
             Self::Fit(command) => command.run(),
@@ -45,6 +47,16 @@ impl Command {
             Self::Predict(command) => command.run(),
             Self::Rules { format } => output::print(format.render(&Rules)?),
         }
+    }
+}
+
+/// rayon would panic later if it could not. An error with no source means that they already run.
+fn start_threads() -> Result<()> {
+    match rayon::ThreadPoolBuilder::new().build_global() {
+        Err(error) if error.source().is_some() => {
+            bail!("cannot start threads: {error}; allow more memory, or set RAYON_NUM_THREADS=1")
+        }
+        _ => Ok(()),
     }
 }
 

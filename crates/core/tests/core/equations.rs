@@ -153,3 +153,14 @@ fn covariance_total_variance_and_leverage_match_their_matrix_forms() {
         );
     }
 }
+
+#[test]
+fn rank_is_the_same_after_a_large_ridge_fit() {
+    for (is_dependent, rank) in [(false, 30), (true, 29)] {
+        let (mut x, y) = sample(1, 2000, 30, 0.3);
+        (0..2000).filter(|_| is_dependent).for_each(|i| x[(i, 7)] = 1e3 + x[(i, 2)] - 0.1 * x[(i, 20)]);
+        let data = Regression::new(x.as_ref(), &y);
+        data.fit(&Estimator::Ridge(0.01.into())).unwrap();
+        assert_eq!(data.rank(), Ok(rank));
+    }
+}

@@ -74,7 +74,8 @@ pub fn decimal(text: &Surroundings, len: usize, mark: u8) -> Option<f64> {
 
 /// The same for a field like `1.234e-05`, which `text` ends with.
 pub fn scientific(text: &[u8], len: usize, mark: u8) -> Option<f64> {
-    let (text, &[sign @ (b'+' | b'-'), tens @ b'0'..=b'9', units @ b'0'..=b'9']) = text.split_last_chunk()? else {
+    let (text, &[sign @ (b'+' | b'-'), tens @ b'0'..=b'9', units @ b'0'..=b'9']) = text.split_last_chunk()?
+    else {
         return None;
     };
     let text = text.last_chunk().filter(|text| matches!(text[LOOKBEHIND], b'e' | b'E'))?;
@@ -99,7 +100,11 @@ fn unsigned(text: &Surroundings, len: usize) -> Option<(bool, usize)> {
 
 /// The digits of an unsigned number, as integers of eight each, and where its mark is.
 #[inline(always)]
-fn digits<const VECTORS: usize>(text: &Surroundings, len: usize, mark: u8) -> Option<([[i32; 2]; VECTORS], &'static Split)> {
+fn digits<const VECTORS: usize>(
+    text: &Surroundings,
+    len: usize,
+    mark: u8,
+) -> Option<([[i32; 2]; VECTORS], &'static Split)> {
     let load = |bytes: &[u8], at: usize| bytes.get(at..)?.first_chunk().copied().map(u8x16::from_array);
     // The last `len` bytes of the span, moved up by `moved`, with each digit as its own value.
     let values = |at: usize, moved: usize| {

@@ -1,11 +1,14 @@
 //! Deciding what a column holds.
 
+use std::borrow::Cow;
+
 use foldhash::HashSet;
 
 use super::{Column, Context};
 use crate::{
     Error, Problem,
     cell::{Spelling, has_unit, is_date},
+    names::tidy,
 };
 
 /// How many of a column's first words speak for it.
@@ -67,7 +70,7 @@ impl Column {
             if seen.len() == EXAMINED {
                 seen.try_reserve(self.words.iter().len()).map_err(|_| Problem::OutOfMemory)?;
             }
-            if !seen.insert(word) {
+            if !seen.insert(if word.is_ascii() { Cow::from(word) } else { tidy(word).into() }) {
                 return Ok(false);
             }
         }

@@ -16,7 +16,10 @@ use winnow::{
 
 use crate::{
     DecimalMark, Error, Problem,
-    cell::{plain_number, quick::{self, LOOKBEHIND}},
+    cell::{
+        plain_number,
+        quick::{self, LOOKBEHIND},
+    },
 };
 
 /// Bytes searched at once for the ends of fields.
@@ -121,7 +124,8 @@ impl<'a> Fields<'a> {
             while ends != 0 {
                 let offset = ends.trailing_zeros() as usize;
                 let end = window_start + offset;
-                let value = padded[offset..].first_chunk().and_then(|it| quick::decimal(it, end - start, mark_byte));
+                let value =
+                    padded[offset..].first_chunk().and_then(|it| quick::decimal(it, end - start, mark_byte));
                 let value = value.or_else(|| uncommon_number(&text[..end], end - start, mark));
                 let (Some(value), Some(place)) = (value, slots.get_mut(slot)) else {
                     break 'windows;

@@ -60,7 +60,7 @@ fn read_head(stream: &mut TextStream) -> Result<Vec<u8>, Error> {
     stream.extend(&mut head, BLOCK_BYTES)?;
     let start = &head[..head.len().min(4096)];
     let is_control = |byte: &&u8| matches!(byte, 0..=8 | 14..=25 | 28..=31);
-    if start.iter().filter(is_control).count() > 2 + start.len() / 16 {
+    if start.iter().filter(is_control).count() > 2 + start.len() / 40 {
         return Err(Problem::Binary.into());
     }
     let has_enough_rows = |head: &[u8]| {

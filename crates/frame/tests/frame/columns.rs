@@ -86,6 +86,8 @@ fn levels_are_sorted_as_in_a_dictionary() {
     assert_eq!(terms("10 9 09 -1", "~ factor(g)").unwrap(), ["factor(g)9", "factor(g)10"]);
     assert_eq!(terms("1 2 3+ 1", "~ factor(g)").unwrap(), ["factor(g)2", "factor(g)3+"]);
     assert_refused(terms("no Yes yes", "~ g"), &["`yes` and `Yes`", "letter case"]);
+    assert_refused(terms("no no. yes no", "~ g"), &["`no` and `no.`"]);
+    assert_refused(terms("no ｎｏ yes no", "~ g"), &["`no` and `ｎｏ`"]);
     assert_eq!(terms("AA aa Aa", "~ factor(g)").unwrap(), ["factor(g)Aa", "factor(g)AA"]);
 }
 

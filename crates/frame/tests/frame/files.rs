@@ -58,7 +58,7 @@ fn encodings() {
     assert_like_clean(marked.encode_utf16().flat_map(u16::to_be_bytes).collect::<Vec<_>>());
 
     // The first accent comes long after the start.
-    let mut windows = format!("y,g\n{}", "1,plain\n".repeat(100_000)).into_bytes();
+    let mut windows = format!("y,g\n{}", "1,base\n".repeat(100_000)).into_bytes();
     windows.extend(b"2,p\xe9riode\n3,r\xe9gion fran\xe7aise\n");
     assert_eq!(design(windows, "y ~ g").unwrap().terms, ["gpériode", "grégion française"]);
 

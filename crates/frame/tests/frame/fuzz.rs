@@ -54,7 +54,8 @@ fn a_damaged_number_is_refused_or_read_rightly() {
             rng.random_range(1..=cell.len()),
             *['/', ':', 'x', '.', 'é', '_', 'e'].choose(&mut rng).unwrap(),
         );
-        let value = design(format!("y,x\n{padding}1,{cell}\n{padding}"), "y ~ x").map(|design| design.x[(15, 0)]);
+        let value =
+            design(format!("y,x\n{padding}1,{cell}\n{padding}"), "y ~ x").map(|design| design.x[(15, 0)]);
         assert_eq!(value.ok(), cell.parse().ok().filter(|value: &f64| value.is_finite()), "{cell}");
     }
 }

@@ -28,6 +28,14 @@ fn each_row_keeps_its_place() {
 }
 
 #[test]
+fn rows_of_empty_cells_can_keep_their_place() {
+    let options = ReadOptions { keep_empty_rows: true, ..ReadOptions::default() };
+    let table = read_with("x,z\n1,1\n,\n\n3,1\n,\n", &options).unwrap();
+    let x = rows(&recipe("y ~ x").apply(table).unwrap().x).concat();
+    assert!(matches!(x[..], [1.0, gap, 3.0] if gap.is_nan()), "{x:?}");
+}
+
+#[test]
 fn one_row_or_one_column_is_enough() {
     let numeric = recipe("y ~ x");
     let value = |x| Some(vec![x]);

@@ -1,0 +1,88 @@
+//! The whole program, from a 200 MB CSV file to a fit and to predictions.
+
+use std::fs::File;
+use std::io::{BufWriter, Write};
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+use rand_distr::StandardNormal;
+
+use super::process::{self, Timing};
+use super::table::{Row, Table};
+
+/// Rows, predictors, and decimals unless numbers are written in full.
+const SHAPES: [(usize, usize, Option<usize>); 3] =
+    [(1_000_000, 20, Some(6)), (200_000, 50, None), (105_000, 200, Some(6))];
+
+const PENALTY: &str = "0.01";
+const RUNS: usize = 4;
+
+pub fn run(table: &mut Table) -> Result<()> {
+    let folder = tempfile::tempdir()?;
+    let (data, saved) = (folder.path().join("data.csv"), folder.path().join("fit.json"));
+    for (rows, columns, decimals) in SHAPES {
+        let mut peer = process::python("files_sklearn.py", &["scikit-learn", "pandas", "polars", "pyarrow"])?;
+        write_sample(&data, rows, columns, decimals)?;
+        let (peers, _) = process::run(peer.arg(&data).arg(PENALTY))?;
+
+        let [data, saved] = [&data, &saved].map(|path| path.to_string_lossy());
+        let fit = ["fit", &data, "-y", "y", "--method", "ridge", "--k", PENALTY];
+        program(&[&fit[..], &["--save", &saved]].concat())?;
+        let (fixed, tuned) = (best(&fit)?, best(&fit[..6])?);
+        let predicted = best(&["predict", &saved, &data])?;
+        for (work, ours, peer_work, target) in [
+            ("ridge", fixed, "fit", Some(1.5)),
+            ("tuned ridge (peer untuned)", tuned, "fit", None),
+            ("intervals", predicted, "intervals", Some(1.5)),
+            ("intervals (peer none)", predicted, "predict", None),
+        ] {
+            let (peer, peer_seconds) = fastest(&peers, peer_work)?;
+            table.add(Row {
+                work: &format!("CSV {rows}×{columns} to {work}"),
+                ours,
+                peer,
+                peer_seconds,
+                target,
+            });
+        }
+    }
+    Ok(())
+}
+
+/// The best of the lines `work,peer,seconds` for this work.
+fn fastest<'a>(lines: &'a str, work: &str) -> Result<(&'a str, f64)> {
+    let timed = lines.lines().filter_map(|line| line.strip_prefix(work)?.strip_prefix(',')?.split_once(','));
+    let timed = timed.filter_map(|(peer, seconds)| Some((peer, seconds.parse::<f64>().ok()?)));
+    timed.min_by(|a, b| a.1.total_cmp(&b.1)).with_context(|| format!("no peer timed {work}"))
+}
+
+fn best(arguments: &[&str]) -> Result<Timing> {
+    let runs = (0..RUNS).map(|_| program(arguments)).collect::<Result<Vec<_>>>()?;
+    runs.into_iter().min_by(|a, b| a.seconds.total_cmp(&b.seconds)).context("no runs")
+}
+
+fn program(arguments: &[&str]) -> Result<Timing> {
+    process::silently(process::collinear()?.args(arguments))
+}
+
+/// Predictors with a correlation of 0.9, after their mean plus noise as the response.
+fn write_sample(path: &Path, rows: usize, columns: usize, decimals: Option<usize>) -> Result<()> {
+    let (mut file, mut rng) = (BufWriter::new(File::create(path)?), ChaCha8Rng::seed_from_u64(0));
+    let mut normal = |variance: f64| variance.sqrt() * rng.sample::<f64, _>(StandardNormal);
+    writeln!(file, "y{}", (1..=columns).map(|j| format!(",x{j}")).collect::<String>())?;
+    for _ in 0..rows {
+        let shared = normal(0.9);
+        let x: Vec<f64> = (0..columns).map(|_| shared + normal(0.1)).collect();
+        let y = x.iter().sum::<f64>() / columns as f64 + normal(1.0);
+        for (j, value) in [y].into_iter().chain(x).enumerate() {
+            let end = if j == columns { '\n' } else { ',' };
+            match decimals {
+                Some(decimals) => write!(file, "{value:.decimals$}{end}")?,
+                None => write!(file, "{value}{end}")?,
+            }
+        }
+    }
+    Ok(file.flush()?)
+}
