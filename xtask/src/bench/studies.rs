@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::path::Path;
+use std::process::Stdio;
 
 use anyhow::Result;
 use tempfile::TempDir;
@@ -10,6 +11,8 @@ use super::process::{self, Timing};
 use super::table::{Row, Table};
 use crate::in_repository;
 
+/// Each side's time is the best of this many runs.
+const ATTEMPTS: usize = 2;
 const USUAL: &str =
     r#"{ method = "pcr", components = { variance = 0.95 } }, { method = "ridge", k = "hkb" }"#;
 
@@ -118,11 +121,11 @@ pub fn run(table: &mut Table) -> Result<()> {
     Ok(())
 }
 
-/// The best of three runs.
 fn simulate(study: &Path, options: &[&str]) -> Result<Timing> {
-    process::best_of(3, || {
+    process::best_of(ATTEMPTS, || {
         let out = TempDir::new()?;
         let mut command = process::collinear()?;
+        command.stderr(Stdio::null());
         Ok(process::run(command.arg("simulate").arg(study).args(options).arg("--out").arg(out.path()))?.1)
     })
 }
@@ -130,5 +133,5 @@ fn simulate(study: &Path, options: &[&str]) -> Result<Timing> {
 fn numpy(study: &Path, sampler: &str) -> Result<f64> {
     let mut command = process::python("study_numpy.py", &["numpy"])?;
     command.arg(study).args(["--sampler", sampler, "--seconds"]);
-    Ok(process::best_of(2, || process::self_timed(&mut command))?.seconds)
+    Ok(process::best_of(ATTEMPTS, || process::self_timed(&mut command))?.seconds)
 }

@@ -36,7 +36,7 @@ impl Replay {
 }
 
 fn find_cell(study: &Study, choice: &str) -> Result<Cell> {
-    let (mut cells, keys) = (study.cells(), study.keys());
+    let (mut cells, keys) = (study.cells().to_vec(), study.keys());
     if let Ok(number) = choice.parse::<usize>() {
         match number.checked_sub(1).and_then(|index| cells.get(index)) {
             Some(cell) => return Ok(cell.clone()),

@@ -30,6 +30,8 @@ pub enum Note {
     InfiniteK,
     /// No slope has a sign to get wrong.
     ZeroBeta,
+    /// The estimator made no error at all, so its efficiency is infinite.
+    NoError,
 }
 
 impl Note {
@@ -60,6 +62,7 @@ impl fmt::Display for Note {
             Self::ExactFit => "an exact fit has no residual standard error and counts as undefined",
             Self::RuleUndefined => "replications in which the rule gave no valid value count as undefined",
             Self::InfiniteK => "k was infinite (the intercept alone) in some replications; use a median or k_infinite",
+            Self::NoError => "infinite because the estimator made no error",
             Self::ZeroBeta => "undefined because every true slope is zero",
         })
     }

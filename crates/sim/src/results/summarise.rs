@@ -13,17 +13,10 @@ const TIE: f64 = 2.0;
 impl Results {
     pub(crate) fn new(study: &Study, replications: &[u64], tallies: &[&Tally]) -> Self {
         let layout = Layout::new(study);
-        let cells = study.cells().into_par_iter().zip(replications).zip(tallies);
+        let cells = study.cells().par_iter().zip(replications).zip(tallies);
         let cells = cells.map(|((cell, &replications), tally)| {
-            Summary {
-                study,
-                layout: &layout,
-                medians: layout.medians(&cell),
-                cell: &cell,
-                replications,
-                tally,
-            }
-            .results()
+            Summary { study, layout: &layout, medians: layout.medians(cell), cell, replications, tally }
+                .results()
         });
         Self { study: study.clone(), cells: cells.collect() }
     }
@@ -106,6 +99,8 @@ impl Summary<'_> {
             Some(Note::InfiniteK)
         } else if undefined > 0 {
             Some(self.why_undefined(a, measure))
+        } else if mean.is_none() {
+            Some(Note::NoError)
         } else {
             Note::on_tails(self.cell).filter(|_| averages_a_loss(measure))
         };

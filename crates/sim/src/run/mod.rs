@@ -95,15 +95,15 @@ impl Run {
     pub fn advance(&mut self, time: Option<Duration>, progress: &(dyn Fn(u64) + Sync)) -> Result<(), Error> {
         let (cells, cache) = (self.study.cells(), self.cache.as_mut().ok_or(Error::Stored)?);
         if let (Length::Precision(precision), true) = (self.study.length, self.replications.is_empty()) {
-            self.replications = precision::replications(&self.study, &cells, precision)?;
+            self.replications = precision::replications(&self.study, cells, precision)?;
             if time.is_some() {
                 return Ok(());
             }
         }
         let work = Work {
             study: &self.study,
-            cells: &cells,
-            plan: &Plan::new(&cells, &self.replications, self.shard),
+            cells: cells,
+            plan: &Plan::new(cells, &self.replications, self.shard),
             stage: Stage::Main,
             deadline: time.and_then(|time| Instant::now().checked_add(time)),
             progress,
@@ -177,7 +177,7 @@ impl Run {
     }
 
     fn plan(&self) -> Plan {
-        Plan::new(&self.study.cells(), &self.replications, self.shard)
+        Plan::new(self.study.cells(), &self.replications, self.shard)
     }
 
     fn is_consistent(&self) -> bool {

@@ -34,7 +34,7 @@ pub(crate) fn check(study: &Study) -> Result<(), StudyError> {
         |e: &Estimator| e.ridge_rule() == Some(RidgeRule::Loo) || *e == Estimator::Liu(LiuD::Loo);
     let needs_rows = study.cross_validates() || study.estimators.iter().any(|e| e.uses(leaves_one_out));
     let (cells, layout, mut sums) = (study.cells(), Layout::new(study), 0);
-    for cell in &cells {
+    for cell in cells {
         if let Some(reason) = too_large(cell, needs_rows) {
             return refuse(format!(
                 "the cell with {} is too large: {reason}",

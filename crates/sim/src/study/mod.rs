@@ -7,7 +7,7 @@ mod levels;
 pub(crate) mod limits;
 mod read;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use collinear_core::Estimator;
 use serde::{Deserialize, Serialize};
@@ -48,7 +48,7 @@ pub enum Length {
 /// }
 /// # Ok::<(), collinear_sim::Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Study {
     pub(crate) title: Option<String>,
     pub(crate) seed: u64,
@@ -56,6 +56,14 @@ pub struct Study {
     pub(crate) measures: Vec<Measure>,
     design: Vec<Vec<Level>>,
     pub(crate) estimators: Vec<Contestant>,
+    #[serde(skip)]
+    cells: OnceLock<Arc<[Cell]>>,
+}
+
+impl PartialEq for Study {
+    fn eq(&self, other: &Self) -> bool {
+        self.title == other.title && self.difference(other).is_none()
+    }
 }
 
 impl Study {
@@ -139,8 +147,8 @@ impl Study {
     }
 
     /// Every combination of levels, with the last key changing fastest.
-    pub fn cells(&self) -> Vec<Cell> {
-        design::cells(&self.design)
+    pub fn cells(&self) -> &[Cell] {
+        self.cells.get_or_init(|| design::cells(&self.design).into())
     }
 
     pub(crate) fn cross_validates(&self) -> bool {

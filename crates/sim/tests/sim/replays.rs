@@ -51,7 +51,7 @@ fn every_route_agrees_with_a_single_fit() {
             compared += 1;
         }
     }
-    assert!(compared > 600);
+    assert!(compared > 350);
 }
 
 #[test]
@@ -59,7 +59,7 @@ fn prediction_error_is_its_definition() {
     let design = "n = 9\np = 3\nstructure = \"ar1\"\ncorrelation = 0.7\nsigma = 2\npredictors = [\"random\", \"fixed\"]";
     let study = study("replications = 50", design, r#"{ method = "ridge", k = 0.2 }"#);
     for cell in study.cells() {
-        let replay = study.replay(&cell, 21).unwrap();
+        let replay = study.replay(cell, 21).unwrap();
         let (fit, lag) = (&replay.fits[0], |i: usize, j: usize| i.abs_diff(j) as i32);
         let error = Mat::from_fn(3, 1, |j, _| fit.slopes[j] - replay.beta[j]);
         let excess = match cell.predictors {

@@ -88,8 +88,8 @@ fn a_replication_does_not_depend_on_how_many_there_are() {
 #[test]
 fn the_first_draws_are_pinned() {
     let study = study("replications = 1", DESIGN, ESTIMATORS);
-    let found = study.cells().into_iter().take(4).map(|cell| study.replay(&cell, 17).unwrap().y[0]);
-    let pinned = [0.0; 4];
+    let found = study.cells().iter().take(4).map(|cell| study.replay(cell, 17).unwrap().y[0]);
+    let pinned = [1.20437184826198, -4.014518955474491, 0.5612048228015424, -2.2866492402424416];
     assert!(
         found.clone().zip(pinned).all(|(y, pinned): (f64, f64)| (y - pinned).abs() < 1e-11),
         "{:?}",

@@ -53,11 +53,12 @@ pub(super) fn study(text: &str, load: Loader<'_>) -> Checked<Study> {
         measures: top.read("measures", measures)?.unwrap_or_else(Measure::defaults),
         design: design::factors(design, load)?,
         estimators: estimator::contestants(estimators)?,
+        cells: Default::default(),
     };
     limits::check(&study)?;
     let cells = study.cells();
-    design::check_cells(design, &cells)?;
-    estimator::check_ranks(estimators, &study.estimators, &cells)?;
+    design::check_cells(design, cells)?;
+    estimator::check_ranks(estimators, &study.estimators, cells)?;
     Ok(study)
 }
 
