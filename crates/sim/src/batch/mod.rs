@@ -5,9 +5,11 @@
 mod bidiagonal;
 mod householder;
 mod reduction;
+mod scatter;
 
 pub(crate) use householder::Reflector;
-pub(crate) use reduction::{Reduction, uncentre};
+pub(crate) use reduction::Reduction;
+pub(crate) use scatter::{Scatter, uncentre};
 
 use collinear_core::spectral::{Pack, Real};
 

@@ -1,24 +1,21 @@
-//! From rows of [X y] to their spectrum, and from components back to slopes.
+//! From the scatter of [X y] to its spectrum, and from components back to slopes.
 
 use collinear_core::faer::Mat;
 use collinear_core::spectral::{Pack, Real, Spectrum};
 use collinear_core::{Regression, simd};
 
-use super::add_scaled;
 use super::bidiagonal::Bidiagonal;
 use super::householder::Householder;
+use super::{Scatter, add_scaled};
 
 /// Past this many entries, sixteen matrices leave the cache, and faer is faster on one at a time.
 const LARGEST_IN_LANES: usize = 1 << 15;
 
-/// A batch of data sets, reduced as their rows arrive, in memory that does not grow with n.
+/// The singular value decomposition of a batch's centred, unit-length predictors.
 pub(crate) struct Reduction {
     predictors: usize,
-    rows_seen: usize,
-    /// The mean of each predictor, then of the response.
-    pub means: Vec<Pack>,
-    /// Rows with the cross-products of the centred data.
-    pub root: Vec<Pack>,
+    /// Decomposing overwrites its root.
+    pub scatter: Scatter,
     /// One over the length of each centred predictor.
     pub scales: Vec<Pack>,
     householder: Householder,
@@ -31,9 +28,7 @@ impl Reduction {
     pub fn new(predictors: usize) -> Self {
         Self {
             predictors,
-            rows_seen: 0,
-            means: vec![Pack::ZERO; predictors + 1],
-            root: Vec::new(),
+            scatter: Scatter::new(predictors + 1),
             scales: vec![Pack::ZERO; predictors],
             householder: Householder::default(),
             bidiagonal: Bidiagonal::default(),
@@ -41,39 +36,13 @@ impl Reduction {
         }
     }
 
-    pub fn clear(&mut self) {
-        self.rows_seen = 0;
-        self.means.fill(Pack::ZERO);
-        self.root.clear();
-    }
-
-    /// Centres by Helmert's transformation: row i adds √(i/(i+1))·(row − mean of the i before it).
-    pub fn push(&mut self, row: &[Pack]) {
-        let width = self.predictors + 1;
-        if self.root.len() >= width * (width + width.max(40)) {
-            self.householder.triangularise(&mut self.root, width);
-        }
-        let (share, weight) = helmert(self.rows_seen);
-        self.root.reserve(width);
-        simd!(for (mean, &value) in self.means.iter_mut().zip(row) {
-            let deviation = value - *mean;
-            *mean += deviation * share;
-            if self.rows_seen > 0 {
-                self.root.push(deviation * weight);
-            }
-        });
-        self.rows_seen += 1;
-    }
-
     /// Fills `spectrum`, whose shape says how many components there are.
     pub fn decompose(&mut self, spectrum: &mut Spectrum<Pack>) {
         let width = self.predictors + 1;
-        if self.root.len() > width * width * 3 / 2 {
-            self.householder.triangularise(&mut self.root, width);
-        }
+        self.scatter.compact();
         simd!({
             self.scales.fill(Pack::ZERO);
-            for row in self.root.chunks_exact(width) {
+            for row in self.scatter.root.chunks_exact(width) {
                 for (sum, value) in self.scales.iter_mut().zip(row) {
                     *sum = value.mul_add(*value, *sum);
                 }
@@ -82,7 +51,7 @@ impl Reduction {
                 *scale = Pack::ONE / scale.sqrt();
             }
         });
-        match self.root.len() <= LARGEST_IN_LANES {
+        match self.scatter.root.len() <= LARGEST_IN_LANES {
             true => self.decompose_in_lanes(spectrum),
             false => self.decompose_one_by_one(spectrum),
         }
@@ -91,19 +60,19 @@ impl Reduction {
     fn decompose_in_lanes(&mut self, spectrum: &mut Spectrum<Pack>) {
         let (p, rank) = (self.predictors, spectrum.rank());
         self.dense_loadings.clear();
-        simd!(for row in self.root.chunks_exact_mut(p + 1) {
+        simd!(for row in self.scatter.root.chunks_exact_mut(p + 1) {
             for (value, &scale) in row.iter_mut().zip(&self.scales) {
                 *value = *value * scale;
             }
         });
-        self.householder.bidiagonalise(&mut self.root, p + 1, rank);
+        self.householder.bidiagonalise(&mut self.scatter.root, p + 1, rank);
 
         let Bidiagonal { d, e, c, .. } = &mut self.bidiagonal;
         let mut rss = Pack::ZERO;
         for values in [&mut *d, &mut *e, &mut *c] {
             values.resize(rank, Pack::ZERO);
         }
-        simd!(for (k, row) in self.root.chunks_exact(p + 1).enumerate() {
+        simd!(for (k, row) in self.scatter.root.chunks_exact(p + 1).enumerate() {
             if k >= rank {
                 rss += row[p].squared();
                 continue;
@@ -125,8 +94,10 @@ impl Reduction {
         let (mut d, mut c, mut rss) = (vec![undefined; rank], vec![undefined; rank], undefined);
         self.dense_loadings.resize(rank * p, undefined);
         for lane in 0..Pack::LANES {
-            let x = Mat::from_fn(self.root.len() / (p + 1), p, |i, j| self.root[i * (p + 1) + j].0[lane]);
-            let y: Vec<f64> = self.root.chunks_exact(p + 1).map(|row| row[p].0[lane]).collect();
+            let x = Mat::from_fn(self.scatter.root.len() / (p + 1), p, |i, j| {
+                self.scatter.root[i * (p + 1) + j].0[lane]
+            });
+            let y: Vec<f64> = self.scatter.root.chunks_exact(p + 1).map(|row| row[p].0[lane]).collect();
             let data = Regression::new(x.as_ref(), &y).intercept(false);
             let (Ok(one), Ok(loadings)) = (data.spectrum(), data.loadings()) else { continue };
             if one.rank() != rank {
@@ -160,7 +131,7 @@ impl Reduction {
         simd!(for group in vectors.chunks_mut(8 * p) {
             self.bidiagonal.undo_rotations(group, p);
             for vector in group.chunks_exact_mut(p) {
-                self.householder.undo_right(&self.root, vector);
+                self.householder.undo_right(&self.scatter.root, vector);
                 for (value, &scale) in vector.iter_mut().zip(&self.scales) {
                     *value = *value * scale;
                 }
@@ -180,26 +151,6 @@ impl Reduction {
     }
 }
 
-/// The inverse of centring. `rows` comes in as the means followed by the n − 1 centred rows, and
-/// leaves as the n rows of data.
-pub(crate) fn uncentre(rows: &mut [Pack], width: usize) {
-    let (means, centred) = rows.split_at_mut(width);
-    simd!(for (i, row) in centred.chunks_exact_mut(width).enumerate().rev() {
-        let (share, weight) = helmert(i + 1);
-        for (mean, value) in means.iter_mut().zip(row) {
-            let deviation = *value * weight.recip();
-            *mean -= deviation * share;
-            *value = *mean + deviation;
-        }
-    });
-}
-
-/// A row's share of the mean, and the weight of its deviation, after `earlier` rows.
-fn helmert(earlier: usize) -> (f64, f64) {
-    let share = 1.0 / (earlier + 1) as f64;
-    (share, (earlier as f64 * share).sqrt())
-}
-
 #[cfg(test)]
 mod tests {
     use collinear_core::Estimator;
@@ -213,7 +164,7 @@ mod tests {
         let n = rows.len() / (p + 1);
         let (mut reduction, rank) = (Reduction::new(p), p.min(n - 1));
         let mut spectrum = Spectrum::new(n, true, p, rank);
-        rows.chunks(p + 1).for_each(|row| reduction.push(row));
+        rows.chunks(p + 1).for_each(|row| reduction.scatter.push(row));
         reduction.decompose(&mut spectrum);
         let (mut slopes, k) = (vec![Pack::ZERO; p], 1e-9);
         for j in 0..rank {
@@ -282,14 +233,5 @@ mod tests {
             }
         }
         check(&rows, p, 1e-9);
-    }
-
-    #[test]
-    fn uncentring_undoes_centring() {
-        let (rows, mut reduction) = (correlated(7, 3, 0.5, 2), Reduction::new(3));
-        rows.chunks(4).for_each(|row| reduction.push(row));
-        let mut restored = [reduction.means, reduction.root].concat();
-        uncentre(&mut restored, 4);
-        assert!(rows.iter().zip(restored).all(|(&a, b)| !((a - b).abs() - 1e-14).any_positive()));
     }
 }

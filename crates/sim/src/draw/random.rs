@@ -6,7 +6,7 @@ use collinear_core::{Folds, simd};
 
 use super::{Purpose, Sampler, Streams};
 use crate::Errors;
-use crate::batch::{Reduction, Reflector, add_scaled, fused_dot, uncentre};
+use crate::batch::{Reduction, Reflector, Scatter, add_scaled, fused_dot, uncentre};
 use crate::model::{Covariance, Model};
 
 pub(super) struct RandomSampler<'a> {
@@ -153,10 +153,10 @@ impl Sampler for RandomSampler<'_> {
         let Self { source, reduction, spectrum } = self;
         source.batch = batch;
         match source.model.errors {
-            Errors::Normal => source.sufficient(&mut reduction.means, &mut reduction.root),
+            Errors::Normal => source.sufficient(&mut reduction.scatter.means, &mut reduction.scatter.root),
             _ => {
-                reduction.clear();
-                source.each_row(|row| reduction.push(row));
+                reduction.scatter.clear();
+                source.each_row(|row| reduction.scatter.push(row));
             }
         }
         reduction.decompose(spectrum);
@@ -167,7 +167,8 @@ impl Sampler for RandomSampler<'_> {
     }
 
     fn fit(&self, factors: &[Pack], errors: &mut [Pack], excess: &mut [Pack]) {
-        let (beta, alpha, means) = (&self.source.model.beta, self.spectrum.alpha(), &self.reduction.means);
+        let (beta, alpha, means) =
+            (&self.source.model.beta, self.spectrum.alpha(), &self.reduction.scatter.means);
         let (p, rank) = (beta.len(), alpha.len());
         simd!(for (vector, factors) in errors.chunks_exact_mut(p).zip(factors.chunks_exact(rank)) {
             for ((value, &f), &alpha) in vector.iter_mut().zip(factors).zip(alpha) {
@@ -209,7 +210,7 @@ impl Sampler for RandomSampler<'_> {
                 }
             }
             for row in rows.chunks_exact_mut(width) {
-                add_scaled(row, -Pack::ONE, &self.reduction.means);
+                add_scaled(row, -Pack::ONE, &self.reduction.scatter.means);
                 for column in loadings.chunks_exact(width - 1) {
                     rotated.push(fused_dot(column, row));
                 }
@@ -223,21 +224,26 @@ impl Sampler for RandomSampler<'_> {
     fn held_out(&self) -> Vec<HeldOut<Pack>> {
         let (rows, n, width) = (self.source.rows(), self.source.model.n, self.source.width());
         let (count, p) = (Folds::default().count.min(n), width - 1);
-        let mut reduction = Reduction::new(p);
-        let hold_out = |fold: usize| {
-            reduction.clear();
-            let mut held = Vec::with_capacity(n.div_ceil(count) * width);
-            for (i, row) in rows.chunks_exact(width).enumerate() {
-                if i % count == fold { held.extend_from_slice(row) } else { reduction.push(row) }
-            }
+        let rows_of = |fold: usize| rows.chunks_exact(width).skip(fold).step_by(count);
+        let scatter_of = |fold| {
+            let mut scatter = Scatter::new(width);
+            rows_of(fold).for_each(|row| scatter.push(row));
+            scatter.compact();
+            scatter
+        };
+        let folds: Vec<Scatter> = (0..count).map(scatter_of).collect();
+        let (mut reduction, mut held_out) = (Reduction::new(p), Vec::with_capacity(count));
+        leave_each_out(&folds, Scatter::new(width), &mut |others| {
+            let mut held = rows_of(held_out.len()).collect::<Vec<_>>().concat();
             let rows = held.len() / width;
             let mut training = spectrum_of(n - rows, p);
+            reduction.scatter = others;
             reduction.decompose(&mut training);
             let loadings = reduction.loadings(training.rank());
             let mut scores = Vec::with_capacity(rows * training.rank());
             simd!({
                 for row in held.chunks_exact_mut(width) {
-                    add_scaled(row, -Pack::ONE, &reduction.means);
+                    add_scaled(row, -Pack::ONE, &reduction.scatter.means);
                 }
                 for column in loadings.chunks_exact(p) {
                     for row in held.chunks_exact(width) {
@@ -245,14 +251,28 @@ impl Sampler for RandomSampler<'_> {
                     }
                 }
             });
-            HeldOut { training, scores, response: held.chunks_exact(width).map(|row| row[p]).collect(), rows }
-        };
-        (0..count).map(hold_out).collect()
+            let response = held.chunks_exact(width).map(|row| row[p]).collect();
+            held_out.push(HeldOut { training, scores, response, rows });
+        });
+        held_out
     }
 
     fn data(&self, lane: usize) -> (Mat<f64>, Vec<f64>) {
         let (rows, width) = (self.source.rows(), self.source.width());
         let x = Mat::from_fn(self.source.model.n, width - 1, |i, j| rows[i * width + j].0[lane]);
         (x, rows.chunks_exact(width).map(|row| row[width - 1].0[lane]).collect())
+    }
+}
+
+/// For each fold in turn, visits `outside` joined with all the other folds. Halving shares the work.
+fn leave_each_out(folds: &[Scatter], outside: Scatter, visit: &mut dyn FnMut(Scatter)) {
+    if folds.len() == 1 {
+        return visit(outside);
+    }
+    let (first, second) = folds.split_at(folds.len() / 2);
+    for (inner, others, mut joined) in [(first, second, outside.clone()), (second, first, outside)] {
+        others.iter().for_each(|fold| joined.absorb(fold));
+        joined.compact();
+        leave_each_out(inner, joined, visit);
     }
 }

@@ -5,8 +5,8 @@ use collinear_core::spectral::{HeldOut, Pack, Real, Rows, Shrinkage, Spectrum, d
 
 use super::Sampler;
 
-/// Candidates that share one pass over the rows.
-const SIDE_BY_SIDE: usize = 3;
+/// The pairs of packs that stay in the first-level cache while every candidate passes over them.
+const CACHED_TERMS: usize = 80;
 
 pub(crate) struct OnDemand<'a> {
     pub sampler: &'a dyn Sampler,
@@ -25,17 +25,16 @@ impl Rows<Pack> for OnDemand<'_> {
         let (sampler, spectrum) = (self.sampler, self.sampler.spectrum());
         let rows =
             self.leave_one_out.get_or_insert_with(|| LeaveOneOut::new(sampler.rotated_rows(), spectrum));
-        simd!(for (group, errors) in candidates.chunks(SIDE_BY_SIDE).zip(errors.chunks_mut(SIDE_BY_SIDE)) {
-            let group: [_; SIDE_BY_SIDE] = std::array::from_fn(|i| group[i.min(group.len() - 1)]);
-            let mut sums = [Pack::ZERO; SIDE_BY_SIDE];
+        errors.fill(Pack::ZERO);
+        simd!({
             rows.each_residual(
-                &group,
+                candidates,
                 spectrum,
                 #[inline(always)]
-                |row, i, ridge| sums[i] += group[i].blend(ridge, rows.least_squares[row]).squared(),
+                |row, i, ridge| errors[i] += candidates[i].blend(ridge, rows.least_squares[row]).squared(),
             );
-            for (error, sum) in errors.iter_mut().zip(sums) {
-                *error = sum / spectrum.rows() as f64;
+            for error in errors {
+                *error = *error * (spectrum.rows() as f64).recip();
             }
         });
     }
@@ -78,28 +77,32 @@ impl LeaveOneOut {
 
     /// Calls `visit(row, candidate, residual)` with the residuals of each candidate's ridge part.
     #[inline(always)]
-    fn each_residual<const N: usize>(
+    fn each_residual(
         &self,
-        candidates: &[Shrinkage<Pack>; N],
+        candidates: &[Shrinkage<Pack>],
         spectrum: &Spectrum<Pack>,
         mut visit: impl FnMut(usize, usize, Pack),
     ) {
-        let mut complements = vec![[Pack::ZERO; N]; spectrum.rank()];
-        for (complements, &lambda) in complements.iter_mut().zip(spectrum.eigenvalues()) {
-            for i in 0..N {
-                complements[i] = candidates[i].ridge_complement(lambda);
+        let rank = spectrum.rank();
+        let mut complements = Vec::with_capacity(candidates.len() * rank);
+        for candidate in candidates {
+            for &lambda in spectrum.eigenvalues() {
+                complements.push(candidate.ridge_complement(lambda));
             }
         }
-        for (row, terms) in self.terms.chunks_exact(spectrum.rank() + 1).enumerate() {
-            let mut sums = [terms[0]; N];
-            for (&(fitted, leverage), complements) in terms[1..].iter().zip(&complements) {
-                for i in 0..N {
-                    sums[i].0 = fitted.mul_add(complements[i], sums[i].0);
-                    sums[i].1 = leverage.mul_add(complements[i], sums[i].1);
+        let tile = (CACHED_TERMS / (rank + 1)).max(1);
+        for (first, rows) in (0..).step_by(tile).zip(self.terms.chunks(tile * (rank + 1))) {
+            for i in 0..candidates.len() {
+                let complements = &complements[i * rank..][..rank];
+                for row in 0..tile.min(spectrum.rows() - first) {
+                    let terms = &rows[row * (rank + 1)..][..=rank];
+                    let (mut residual, mut slack) = terms[0];
+                    for (&(fitted, leverage), &complement) in terms[1..].iter().zip(complements) {
+                        residual = fitted.mul_add(complement, residual);
+                        slack = leverage.mul_add(complement, slack);
+                    }
+                    visit(first + row, i, residual / slack);
                 }
-            }
-            for i in 0..N {
-                visit(row, i, sums[i].0 / sums[i].1);
             }
         }
     }

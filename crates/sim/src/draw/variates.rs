@@ -75,14 +75,21 @@ impl Generator {
                 continue;
             }
             let d = df(position) / 2.0 - 1.0 / 3.0;
-            let (c, mut trial) = ((9.0 * d).sqrt().recip(), [*z]);
+            let (c, mut trial, mut uniform) = ((9.0 * d).sqrt().recip(), [*z], [Pack::ZERO]);
             *z = Pack::ZERO;
             loop {
-                let root = trial[0].mul_add(Pack::splat(c), Pack::ONE);
-                let v = root * root * root;
-                // Where v is not positive the bound is nonsense, but such a value is never kept.
-                let bound = trial[0].squared() * 0.5 + (Pack::ONE - v + v.ln_of_positive()) * d;
-                let drawn = self.uniform.pack().ln_of_positive().if_below(bound, v * (2.0 * d), Pack::ZERO);
+                self.fill_uniform(&mut uniform);
+                let (t, u) = (trial[0] * c, uniform[0]);
+                let v = (t + 1.0).squared() * (t + 1.0);
+                // The log of the acceptance ratio is at least −¾dt⁴/min(1, 1+t), which usually settles it.
+                let doubt =
+                    t.squared().squared() * (0.75 * d) - (Pack::ONE - u) * (t + 1.0).at_most(Pack::ONE);
+                let mut drawn = v * (2.0 * d);
+                if doubt.any_positive() {
+                    // Where v is not positive this is nonsense, but such a value is never kept.
+                    let log_ratio = trial[0].squared() * 0.5 + (Pack::ONE - v + v.ln_of_positive()) * d;
+                    drawn = u.ln_of_positive().if_below(log_ratio, drawn, Pack::ZERO);
+                }
                 *z = z.if_positive(*z, drawn);
                 if !z.if_positive(Pack::ZERO, Pack::ONE).any_positive() {
                     break;
