@@ -15,6 +15,8 @@ use crate::output;
 
 const FORMAT: &str = "collinear-fit";
 const VERSION: u64 = 1;
+/// With more predictors nobody reads the file, and indenting it would add half to its size.
+const MOST_INDENTED: usize = 100;
 
 /// Numbers are stored as the shortest text that reads back exactly.
 #[derive(Serialize, Deserialize)]
@@ -41,7 +43,9 @@ impl SavedFit {
     }
 
     pub fn write(&self, path: &Path) -> Result<()> {
-        output::write_file(path, serde_json::to_string_pretty(self)? + "\n")
+        let is_readable = self.recipe.width() <= MOST_INDENTED;
+        let text = if is_readable { serde_json::to_string_pretty(self) } else { serde_json::to_string(self) };
+        output::write_file(path, text? + "\n")
     }
 
     pub fn read(path: &Path) -> Result<Self> {

@@ -65,7 +65,10 @@ pub fn decimal(text: &Surroundings, len: usize, mark: u8) -> Option<f64> {
     if len < LANES {
         // With at most 15 digits every step is exact, until the division rounds once.
         let ([[high, low]], split) = digits(text, len, mark)?;
-        Some((f64::from(high) * 1e8 + f64::from(low)) / split.divisors[usize::from(is_negative)])
+        Some(
+            (i64::from(high) * 100_000_000 + i64::from(low)) as f64
+                / split.divisors[usize::from(is_negative)],
+        )
     } else {
         let (eights, split) = digits(text, len, mark)?;
         quotient(eights, split.places, is_negative)

@@ -1,12 +1,10 @@
 //! Splitting text into rows and fields.
 //!
-//! The quoting is RFC 4180's. Beyond it, fields may be padded outside their quotes or aligned with
-//! spaces, and a run of numbers is read without being copied or checked as text.
+//! The quoting is RFC 4180's. Beyond it, fields may be padded outside their quotes or aligned with spaces.
 
 use std::borrow::Cow;
 
 use memchr::{memchr, memchr2, memrchr2};
-use wide::u8x16;
 use winnow::{
     Parser,
     combinator::{delimited, repeat},
@@ -14,16 +12,8 @@ use winnow::{
     token::take_until,
 };
 
-use crate::{
-    DecimalMark, Error, Problem,
-    cell::{
-        plain_number,
-        quick::{self, LOOKBEHIND},
-    },
-};
-
-/// Bytes searched at once for the ends of fields.
-const WINDOW: usize = 64;
+use super::run::Run;
+use crate::{DecimalMark, Error, Problem};
 
 /// What stands between fields.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -103,44 +93,19 @@ impl<'a> Fields<'a> {
 
     /// Reads plain numbers into `slots`, `stride` apart, for as long as it can, and returns how many.
     /// Whatever stops it within the row is left for [`Self::text`].
-    ///
-    /// The ends of several fields are found at once, so that the processor can overlap their parsing.
-    #[inline(never)]
     pub fn numbers(&mut self, mark: Option<DecimalMark>, slots: &mut [f64], stride: usize) -> (usize, Then) {
-        let Separator::Byte(separator) = self.separator else {
-            return (0, Then::Field);
+        let start = self.whole.len() - self.rest.len();
+        let (separator, repeats) = match self.separator {
+            Separator::Byte(separator) => (separator, false),
+            Separator::Spaces => (b' ', true),
+            // This byte never occurs in UTF-8.
+            Separator::None => (u8::MAX, false),
         };
-        // No field holds a line end, so that stands for no mark.
-        let (text, mark_byte) = (self.whole, mark.map_or(b'\n', DecimalMark::byte));
-        let mut start = text.len() - self.rest.len();
-        let (mut window_start, mut slot) = (start, 0);
-        'windows: while let Some(padded) = (window_start.checked_sub(LOOKBEHIND))
-            .and_then(|from| text.get(from..)?.first_chunk::<{ LOOKBEHIND + WINDOW }>())
-        {
-            let mut ends = field_ends(&padded[LOOKBEHIND..], separator);
-            if ends == 0 {
-                break;
-            }
-            while ends != 0 {
-                let offset = ends.trailing_zeros() as usize;
-                let end = window_start + offset;
-                let value =
-                    padded[offset..].first_chunk().and_then(|it| quick::decimal(it, end - start, mark_byte));
-                let value = value.or_else(|| uncommon_number(&text[..end], end - start, mark));
-                let (Some(value), Some(place)) = (value, slots.get_mut(slot)) else {
-                    break 'windows;
-                };
-                *place = value;
-                slot += stride;
-                if padded[LOOKBEHIND + offset] != separator {
-                    return (slot / stride, self.leave_field(&text[end..]).unwrap_or(Then::RowEnd));
-                }
-                (ends, start) = (ends & (ends - 1), end + 1);
-            }
-            window_start += WINDOW;
+        let run = Run { text: self.whole, start, separator, repeats, mark, slots, stride };
+        match run.read() {
+            (0, _) => (0, Then::Field),
+            (count, end) => (count, self.leave_field(&self.whole[end..]).unwrap_or(Then::RowEnd)),
         }
-        self.rest = &text[start..];
-        (slot / stride, Then::Field)
     }
 
     /// Reads the next field, without its quotes and padding.
@@ -193,23 +158,6 @@ impl<'a> Fields<'a> {
         let padding = text.iter().take_while(|&&byte| self.separator.pads(byte));
         &text[padding.count()..]
     }
-}
-
-/// The plain number in the last `len` bytes of `text`.
-#[cold]
-#[inline(never)]
-fn uncommon_number(text: &[u8], len: usize, mark: Option<DecimalMark>) -> Option<f64> {
-    let quick = mark.and_then(|mark| quick::scientific(text, len, mark.byte()));
-    quick.or_else(|| plain_number(&text[text.len() - len..], mark))
-}
-
-/// A bit for each byte that is a separator or a line end.
-#[inline(always)]
-fn field_ends(window: &[u8], separator: u8) -> u64 {
-    window.as_chunks().0.iter().rev().fold(0, |ends, &bytes| {
-        let is = |byte| u8x16::from_array(bytes).simd_eq(u8x16::splat(byte));
-        ends << 16 | u64::from((is(separator) | is(b'\n') | is(b'\r')).to_bitmask())
-    })
 }
 
 /// What stands between the quotation mark that starts `text` and the one that closes it.

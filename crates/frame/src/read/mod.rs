@@ -4,6 +4,7 @@ mod block;
 mod decode;
 mod fields;
 mod layout;
+mod run;
 mod sample;
 mod text;
 mod totals;

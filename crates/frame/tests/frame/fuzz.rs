@@ -45,6 +45,24 @@ fn numbers_round_as_the_standard_library_does() {
 }
 
 #[test]
+fn padding_and_quotes_change_no_number() {
+    let mut rng = ChaCha8Rng::seed_from_u64(5);
+    for (separator, width) in [(",", 3), ("\t", 3), (" ", 3), ("", 1)] {
+        let cells: Vec<_> = (0..6_000).map(|_| random_number(&mut rng)).collect();
+        let mut text = ["a", "b", "c"][..width].join(separator);
+        for row in cells.chunks(width) {
+            let mut dressed = |cell| {
+                let quote = *["", "", "\""].choose(&mut rng).unwrap();
+                format!("{}{quote}{cell}{quote}{}", pieces(&mut rng, &[" "], 3), pieces(&mut rng, &[" "], 2))
+            };
+            text += &format!("\r\n{}", row.iter().map(&mut dressed).collect::<Vec<_>>().join(separator));
+        }
+        let expected: Vec<f64> = cells.iter().map(|cell| cell.parse().unwrap()).collect();
+        assert!(rows(&design(text, "~ .").unwrap().x).concat() == expected, "{separator:?}");
+    }
+}
+
+#[test]
 fn a_damaged_number_is_refused_or_read_rightly() {
     let mut rng = ChaCha8Rng::seed_from_u64(2);
     let padding = "1.5,2.5\n".repeat(15);
