@@ -59,8 +59,7 @@ fn fastest<'a>(lines: &'a str, work: &str) -> Result<(&'a str, f64)> {
 }
 
 fn best(arguments: &[&str]) -> Result<Timing> {
-    let runs = (0..RUNS).map(|_| program(arguments)).collect::<Result<Vec<_>>>()?;
-    runs.into_iter().min_by(|a, b| a.seconds.total_cmp(&b.seconds)).context("no runs")
+    process::best_of(RUNS, || program(arguments))
 }
 
 fn program(arguments: &[&str]) -> Result<Timing> {
