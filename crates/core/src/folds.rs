@@ -6,7 +6,7 @@ use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 
-use crate::reduce::linalg::{product, squares};
+use crate::reduce::linalg::squares;
 use crate::reduce::{CrossProducts, Decomposition, Factor, Standardized};
 use crate::spectral::HeldOut;
 use crate::{Error, Regression};
@@ -104,7 +104,7 @@ impl Regression<'_> {
         let z = self.standardized()?;
         if z.rows() < 3 {
             return Err(Error::TooFewRows { rows: z.rows(), needed: 3 });
-        } else if z.rows() / self.settings.folds.count.max(1) >= 4 * (z.width() + 2) {
+        } else if z.rows() / self.settings.folds.count.max(1) >= 2 * (z.width() + 2) {
             return hold_out_by_sums(z, &self.deal(1)?[0]);
         }
         self.map_training_sets(|training, _, rows| {
@@ -136,7 +136,7 @@ fn held_out(
     response: Vec<f64>,
     rows: usize,
 ) -> HeldOut<f64> {
-    let scores = product(standardized.as_ref(), training.loadings(z));
+    let scores = training.scores(z, standardized.as_ref());
     let scores = (0..scores.ncols()).flat_map(|j| scores.col_as_slice(j)).copied().collect();
     HeldOut { training: training.spectrum.clone(), scores, response, rows }
 }

@@ -1,4 +1,4 @@
-//! Library fits against R's packages and linfa, which are slower peers than scikit-learn on most rows.
+//! Library fits against R's packages and linfa.
 
 use std::process::Command;
 

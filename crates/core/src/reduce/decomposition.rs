@@ -43,8 +43,8 @@ impl Decomposition {
     /// V.
     pub fn loadings(&self, z: &Standardized<'_>) -> MatRef<'_, f64> {
         let from_rows = || {
-            let rank = self.spectrum.rank();
-            let mut v = self.rotate_by_rows(z, Mat::identity(rank, rank).as_ref());
+            let (rank, u) = (self.spectrum.rank(), self.u.as_ref().expect("one of U and V is kept"));
+            let mut v = self.rotate_by_rows(z, u, Mat::identity(rank, rank).as_ref());
             // A column of Z'UD⁻¹ leans towards the earlier ones by ε·d₁/d, which matters where
             // their d is far larger. Taking them out changes Z by no more than ε·d₁.
             let mut start = self.end_of_tier(0);
@@ -62,15 +62,31 @@ impl Decomposition {
 
     /// V·`coordinates`.
     pub fn rotate(&self, z: &Standardized<'_>, coordinates: MatRef<'_, f64>) -> Mat<f64> {
-        match self.u.is_some() && self.end_of_tier(0) == self.spectrum.rank() {
-            true => self.rotate_by_rows(z, coordinates),
-            false => product(self.loadings(z), coordinates),
+        match self.stand_in_for_v() {
+            Some(u) => self.rotate_by_rows(z, u, coordinates),
+            None => product(self.loadings(z), coordinates),
         }
     }
 
-    /// Z'UD⁻¹·`coordinates`, where U is kept.
-    fn rotate_by_rows(&self, z: &Standardized<'_>, coordinates: MatRef<'_, f64>) -> Mat<f64> {
-        let (u, d) = (self.u.as_ref().expect("one of U and V is kept"), self.spectrum.singular_values());
+    /// `rows`·V, for rows that are centred and scaled as Z's are.
+    pub fn scores(&self, z: &Standardized<'_>, rows: MatRef<'_, f64>) -> Mat<f64> {
+        let d = self.spectrum.singular_values();
+        match self.stand_in_for_v() {
+            Some(u) => {
+                scale_columns(product(z.overlaps(rows).as_ref(), u.as_ref()).as_ref(), |j| d[j].recip())
+            }
+            None => product(rows, self.loadings(z)),
+        }
+    }
+
+    /// U, if it is kept and Z'UD⁻¹ is as good as V.
+    fn stand_in_for_v(&self) -> Option<&Mat<f64>> {
+        self.u.as_ref().filter(|_| self.end_of_tier(0) == self.spectrum.rank())
+    }
+
+    /// Z'UD⁻¹·`coordinates`.
+    fn rotate_by_rows(&self, z: &Standardized<'_>, u: &Mat<f64>, coordinates: MatRef<'_, f64>) -> Mat<f64> {
+        let d = self.spectrum.singular_values();
         let weights = scale_columns(coordinates.transpose(), |j| d[j].recip());
         z.transpose_times_matrix(product(u.as_ref(), weights.transpose()).as_ref())
     }

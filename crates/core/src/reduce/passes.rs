@@ -171,6 +171,16 @@ impl Standardized<'_> {
         self.rows() < 8 * self.width()
     }
 
+    /// `rows`·Z', for wide data.
+    pub fn overlaps(&self, rows: MatRef<'_, f64>) -> Mat<f64> {
+        let (mut sums, mut buffer) = (Mat::zeros(rows.nrows(), self.rows()), Mat::new());
+        for columns in blocks(0..self.width(), 256) {
+            let block = self.block(0..self.rows(), columns.clone(), &mut buffer);
+            matmul(&mut sums, Accum::Add, rows.get(.., columns), block.transpose(), 1.0, Par::Seq);
+        }
+        sums
+    }
+
     /// Z'·A, for wide data.
     pub fn transpose_times_matrix(&self, a: MatRef<'_, f64>) -> Mat<f64> {
         if a.ncols() == 1 {
