@@ -1,13 +1,20 @@
 //! The paper's two tables and two figures, from our run, and what we had to assume.
 
-use collinear_sim::{CellResults, Key, Measure, Quantity, Results};
+use collinear_sim::{CellResults, Key, Mean, Measure, Quantity, Results};
 
 use super::{LM, METHODS, PCR, Published, RIDGE, average, is_saturated, mean};
-use crate::study::{point, with_error};
+use crate::study::point;
 use crate::{Align, Axis, Cell, Figure, Panel, Series, Table, number};
 
 fn setting(results: &Results) -> String {
     format!("p = {}, {} replications", results.cells[0].cell.p, number::count(results.cells[0].replications))
+}
+
+/// With the same decimals throughout a table: `decimals`, and one more for each 100 times the paper's length.
+fn aligned(mean: Mean, decimals: usize, results: &Results) -> Cell {
+    let decimals = decimals + (results.cells[0].replications / 50).max(1).ilog10() as usize / 2;
+    let error = mean.mcse.map(|mcse| format!(" ({})", number::fixed(mcse, decimals)));
+    Cell::shown_as(mean.value, number::fixed(mean.value, decimals) + &error.unwrap_or_default())
 }
 
 fn fallback_mark(cell: &CellResults, method: usize) -> &'static str {
@@ -31,7 +38,7 @@ pub(super) fn table1(results: &Results) -> Table {
         [(LM, Quantity::R2), (PCR, Quantity::R2), (RIDGE, Quantity::R2), (RIDGE, Quantity::R2Explained)];
     for cell in &results.cells {
         let entry = |(method, quantity)| {
-            with_error(Some(mean(cell, method, quantity, 100.0))).mark(fallback_mark(cell, method))
+            aligned(mean(cell, method, quantity, 100.0), 2, results).mark(fallback_mark(cell, method))
         };
         table.row([Cell::from(cell.cell.n)].into_iter().chain(columns.map(entry)));
     }
@@ -52,7 +59,8 @@ pub(super) fn table2(results: &Results) -> Table {
             if exact > 0 {
                 exact_fits.push(format!("{exact} for {name} at n = {}", cell.cell.n));
             }
-            let entry = estimate.and_then(|it| it.mean).map_or(Cell::from(0), |mean| with_error(Some(mean)));
+            let entry =
+                estimate.and_then(|it| it.mean).map_or(Cell::from(0), |mean| aligned(mean, 3, results));
             entry.mark([fallback_mark(cell, method), if exact > 0 { "†" } else { "" }].concat())
         });
         table.row([Cell::from(cell.cell.n)].into_iter().chain(entries));
@@ -61,7 +69,7 @@ pub(super) fn table2(results: &Results) -> Table {
         let means = METHODS.map(|(method, _)| {
             average(cells.iter().map(|cell| mean(cell, method, Quantity::ResidualSe, 1.0)))
         });
-        table.row([Cell::from(label)].into_iter().chain(means.map(|mean| with_error(Some(mean)))));
+        table.row([Cell::from(label)].into_iter().chain(means.map(|mean| aligned(mean, 3, results))));
     }
     note_fallbacks(&mut table, results);
     table.note(format!(

@@ -30,3 +30,17 @@ pub(crate) fn fused_dot(a: &[Pack], b: &[Pack]) -> Pack {
     }
     sum
 }
+
+/// Subtracts the mean, and returns it.
+#[inline(always)]
+pub(crate) fn centre(values: &mut [Pack]) -> Pack {
+    let mut mean = Pack::ZERO;
+    for &value in &*values {
+        mean += value;
+    }
+    mean = mean / values.len() as f64;
+    for value in values {
+        *value -= mean;
+    }
+    mean
+}

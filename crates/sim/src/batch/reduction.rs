@@ -8,8 +8,8 @@ use super::bidiagonal::Bidiagonal;
 use super::householder::Householder;
 use super::{Scatter, add_scaled};
 
-/// Past this many entries, sixteen matrices leave the cache, and faer is faster on one at a time.
-const LARGEST_IN_LANES: usize = 1 << 15;
+/// Past this many entries, sixteen matrices are far out of cache, and faer takes one at a time.
+const LARGEST_IN_LANES: usize = 1 << 17;
 
 /// The singular value decomposition of a batch's centred, unit-length predictors.
 pub(crate) struct Reduction {
@@ -116,7 +116,7 @@ impl Reduction {
 
     /// Turns coefficients on the components into slopes, in place. Each vector has one entry per
     /// predictor, and comes in with zeros past the rank.
-    pub fn to_slopes(&self, vectors: &mut [Pack]) {
+    pub fn turn_into_slopes(&self, vectors: &mut [Pack]) {
         let p = self.predictors;
         if !self.dense_loadings.is_empty() {
             return simd!(for vector in vectors.chunks_exact_mut(p) {
@@ -146,7 +146,7 @@ impl Reduction {
         }
         let mut loadings = vec![Pack::ZERO; rank * self.predictors];
         loadings.iter_mut().step_by(self.predictors + 1).for_each(|one| *one = Pack::ONE);
-        self.to_slopes(&mut loadings);
+        self.turn_into_slopes(&mut loadings);
         loadings
     }
 }
@@ -170,7 +170,7 @@ mod tests {
         for j in 0..rank {
             slopes[j] = spectrum.alpha()[j] * spectrum.eigenvalues()[j] / (spectrum.eigenvalues()[j] + k);
         }
-        reduction.to_slopes(&mut slopes);
+        reduction.turn_into_slopes(&mut slopes);
 
         for lane in 0..Pack::LANES {
             let x = Mat::from_fn(n, p, |i, j| rows[i * (p + 1) + j].0[lane]);
@@ -214,7 +214,7 @@ mod tests {
 
     #[test]
     fn large_matrices_agree_too() {
-        check(&correlated(12, 3000, 0.5, 1), 3000, 1e-8);
+        check(&correlated(15, 10_000, 0.5, 1), 10_000, 1e-8);
     }
 
     #[test]

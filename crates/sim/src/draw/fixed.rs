@@ -6,6 +6,7 @@ use collinear_core::spectral::{HeldOut, Pack, Real, Spectrum, dot};
 
 use super::{Purpose, Sampler, Streams};
 use crate::Errors;
+use crate::batch::centre;
 use crate::model::{Basis, FixedDesign, Model};
 
 pub(super) struct FixedSampler<'a> {
@@ -80,7 +81,7 @@ impl Sampler for FixedSampler<'_> {
             let mut others = [Pack::ZERO; 2];
             generator.fill_normal(&mut others);
             if let df @ 1.. = self.spectrum.ols_df() {
-                generator.to_chi_squared(&mut others[1..], |_| df as f64);
+                generator.make_chi_squared(&mut others[1..], |_| df as f64);
                 rss = others[1] * model.sigma.powi(2);
             }
             self.mean_error = others[0] * (model.sigma / (model.n as f64).sqrt());
@@ -195,20 +196,6 @@ impl Basis {
             }
         }
     }
-}
-
-/// Subtracts the mean, and returns it.
-#[inline(always)]
-fn centre(values: &mut [Pack]) -> Pack {
-    let mut mean = Pack::ZERO;
-    for &value in &*values {
-        mean += value;
-    }
-    mean = mean / values.len() as f64;
-    for value in values {
-        *value -= mean;
-    }
-    mean
 }
 
 fn splat_columns(matrix: &Mat<f64>) -> Vec<Pack> {

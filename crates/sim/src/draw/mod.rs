@@ -2,6 +2,7 @@
 
 mod fixed;
 mod random;
+mod source;
 mod streams;
 mod uniform;
 mod validation;

@@ -68,7 +68,7 @@ impl Generator {
 
     /// Replaces each standard normal by a χ² variate with `df(position)` degrees of freedom, by
     /// Marsaglia and Tsang's method for a gamma variate of shape 1 or more.
-    pub fn to_chi_squared(&mut self, normals: &mut [Pack], df: impl Fn(usize) -> f64) {
+    pub fn make_chi_squared(&mut self, normals: &mut [Pack], df: impl Fn(usize) -> f64) {
         simd!(for (position, z) in normals.iter_mut().enumerate() {
             if df(position) == 1.0 {
                 *z = z.squared();
@@ -155,7 +155,7 @@ mod tests {
         assert_drawn_from(&differences, StandardNormal);
         for df in [1.0, 2.0, 2.5, 9.0, 1e7] {
             generator.fill_normal(&mut packs);
-            generator.to_chi_squared(&mut packs, |_| df);
+            generator.make_chi_squared(&mut packs, |_| df);
             assert_drawn_from(&packs, ChiSquared::new(df).unwrap());
         }
     }

@@ -27,7 +27,7 @@ impl Errors {
             match self {
                 Self::T(df) => {
                     generator.fill_normal(widths);
-                    generator.to_chi_squared(widths, |_| df);
+                    generator.make_chi_squared(widths, |_| df);
                     simd!(for (error, &chi_squared) in errors.iter_mut().zip(&*widths) {
                         *error = *error * (Pack::splat(df - 2.0) / chi_squared).sqrt();
                     });

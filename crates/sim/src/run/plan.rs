@@ -128,7 +128,11 @@ fn block_size(cell: &Cell, replications: u64) -> u64 {
     const ARITHMETIC: u64 = 400_000_000;
     let (n, p, lanes) = (cell.n as u64, cell.p as u64, Pack::LANES as u64);
     let rows = if cell.errors == Errors::Normal { n.min(p) } else { n };
-    let cost = rows * p * if cell.predictors == Predictors::Random { n.min(p) } else { 1 };
+    let cost = match (&cell.predictors, cell.errors) {
+        (Predictors::Random, Errors::Heteroscedastic(_)) => n * p * n.min(p),
+        (Predictors::Random, _) => rows + p * n.min(p).pow(2),
+        _ => rows * p,
+    };
     replications.div_ceil(32 * lanes).min(ARITHMETIC / lanes / cost).clamp(1, 256) * lanes
 }
 

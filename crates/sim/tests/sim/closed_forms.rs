@@ -105,11 +105,26 @@ fn sufficient_statistics_and_rows_give_the_same_distribution() {
     }
 }
 
+/// Fixed predictors get their errors row by row, and over many matrices they are random ones.
 #[test]
-fn large_matrices_take_another_route_to_the_same_risk() {
-    let results = run("replications = 16", "n = 260\np = 185\ncorrelation = 0.5", OLS);
-    let expected = (1.0 + 1.0 / 260.0) * 258.0 / 73.0;
-    assert_agrees(mean(&results.cells[0], 0, "prediction_mse"), expected, 0.0, "p = 185");
+fn errors_that_are_not_normal_need_no_rows_of_predictors() {
+    let top = "replications = 16\nmeasures = [\"r2\", \"residual_se\"]";
+    let design = "n = 8\np = 3\ncorrelation = 0.7\nerrors = { skewed = 4 }\npredictors = ";
+    let estimators = r#"{ method = "ridge", k = "loo" }"#;
+    let random = study(top, &format!("{design}'random'"), estimators)
+        .with_replications(20_000)
+        .unwrap()
+        .run()
+        .unwrap();
+    let fixed = study(top, &format!("{design}'fixed'"), estimators);
+    let cells: Vec<_> =
+        (0..600).map(|seed| fixed.clone().with_seed(seed).run().unwrap().cells.remove(0)).collect();
+    for name in ["r2", "residual_se"] {
+        let means: Vec<f64> = cells.iter().map(|cell| mean(cell, 0, name).value).collect();
+        let expected = means.iter().sum::<f64>() / 600.0;
+        let error = means.iter().map(|mean| (mean - expected).powi(2)).sum::<f64>().sqrt() / 600.0;
+        assert_agrees(mean(&random.cells[0], 0, name), expected, error, name);
+    }
 }
 
 #[test]

@@ -51,7 +51,8 @@ fn every_route_agrees_with_a_single_fit() {
             compared += 1;
         }
     }
-    assert!(compared > 350);
+    // Of 48 cells × 9 estimators, OLS is undefined at n = 4, and the three formulas at n = 4 and 6.
+    assert_eq!(compared, 48 * 9 - 12 - 3 * 24);
 }
 
 #[test]

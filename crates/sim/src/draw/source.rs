@@ -1,0 +1,194 @@
+//! One batch's data, when the predictors are random.
+//!
+//! Normal predictors look the same from every direction. So as long as the errors are independent
+//! of them, the fit sees only Bartlett's triangular factor and the errors' mean and length, and no
+//! rows of X need be drawn. Heteroscedastic errors depend on X, and are drawn with it row by row.
+
+use collinear_core::simd;
+use collinear_core::spectral::{Pack, Real};
+
+use super::{Generator, Purpose, Streams};
+use crate::Errors;
+use crate::batch::{Reflector, Scatter, add_scaled, centre, fused_dot, uncentre};
+use crate::model::{Covariance, Model};
+
+pub(super) struct Source<'a> {
+    pub model: &'a Model,
+    pub covariance: &'a Covariance,
+    pub streams: Streams,
+    pub batch: u64,
+}
+
+impl Source<'_> {
+    /// The columns of [X y].
+    pub fn width(&self) -> usize {
+        self.model.beta.len() + 1
+    }
+
+    pub fn draw(&self, scatter: &mut Scatter) {
+        if let Errors::Heteroscedastic(strength) = self.model.errors {
+            scatter.clear();
+            return self.each_heteroscedastic_row(strength, |row| scatter.push(row));
+        }
+        self.standard(scatter, |_| {});
+        simd!({
+            self.mix(&mut scatter.means, 0);
+            for (i, row) in scatter.root.chunks_exact_mut(self.width()).enumerate() {
+                self.mix(row, i);
+            }
+        });
+    }
+
+    /// The rows behind `draw`'s scatter. Those that it did not draw come from their exact
+    /// conditional distribution: the means plus Q·T, for a uniformly random centred orthonormal Q.
+    pub fn rows(&self) -> Vec<Pack> {
+        let (n, width) = (self.model.n, self.width());
+        let mut rows = Vec::with_capacity(n * width);
+        if let Errors::Heteroscedastic(strength) = self.model.errors {
+            self.each_heteroscedastic_row(strength, |row| rows.extend_from_slice(row));
+            return rows;
+        }
+        let (mut scatter, mut errors) = (Scatter::new(width), Vec::new());
+        self.standard(&mut scatter, |drawn| errors.extend_from_slice(drawn));
+        rows.resize(n * width, Pack::ZERO);
+        rows[width..][..scatter.root.len()].copy_from_slice(&scatter.root);
+
+        // Stewart's construction: reflection k sends axis k in a random direction among axes k and on.
+        let (mut generator, mut direction) = (self.generator(Purpose::Rows), vec![Pack::ZERO; n - 1]);
+        for k in (0..scatter.root.len() / width).rev() {
+            let (v, affected) = (&mut direction[k..], &mut rows[(k + 1) * width..]);
+            generator.fill_normal(v);
+            simd!({
+                let reflector = Reflector::new(v[0], fused_dot(&v[1..], &v[1..]));
+                v[0] = reflector.head;
+                for value in &mut affected[..width] {
+                    *value = reflector.image.if_positive(*value, -*value);
+                }
+                reflect(affected, v, reflector.weight);
+            });
+        }
+        uncentre(&mut rows, width);
+        simd!({
+            let sign = if errors.is_empty() { Pack::ONE } else { turn_onto(&mut errors, &mut rows) };
+            for row in rows.chunks_exact_mut(width) {
+                for (value, &mean) in row.iter_mut().zip(&scatter.means) {
+                    *value = value.mul_add(sign, mean);
+                }
+                self.mix(row, 0);
+            }
+        });
+        rows
+    }
+
+    fn generator(&self, purpose: Purpose) -> Generator {
+        self.streams.generator(purpose, self.batch)
+    }
+
+    /// Turns independent unit variates, zero before `first`, into predictors and a response.
+    #[inline(always)]
+    fn mix(&self, row: &mut [Pack], first: usize) {
+        let (x, y) = row.split_at_mut(self.model.beta.len());
+        self.covariance.mix(x, first);
+        let mut response = y[0] * self.model.sigma;
+        for (&x, &beta) in x.iter().zip(&self.model.beta) {
+            response = x.mul_add(Pack::splat(beta), response);
+        }
+        y[0] = response;
+    }
+
+    /// The scatter of independent standard normal predictors and unit errors. Errors that are not
+    /// normal are drawn one by one, and shown to `visit`.
+    fn standard(&self, Scatter { means, root, .. }: &mut Scatter, visit: impl FnMut(&[Pack])) {
+        let (n, width, mut generator) = (self.model.n, self.width(), self.generator(Purpose::Replications));
+        let rows = width.min(n - 1);
+        root.resize(rows * width, Pack::ZERO);
+        // The variates are drawn together at the front, and moved to their rows from the last up.
+        let mut unplaced = rows * width - rows * (rows - 1) / 2;
+        generator.fill_normal(means);
+        generator.fill_normal(&mut root[..unplaced]);
+        let mut diagonal = root[unplaced - rows..unplaced].to_vec();
+        generator.make_chi_squared(&mut diagonal, |i| (n - 1 - i) as f64);
+        unplaced -= rows;
+        simd!({
+            for i in (0..rows).rev() {
+                for j in (i + 1..width).rev() {
+                    unplaced -= 1;
+                    root[i * width + j] = root[unplaced];
+                }
+                root[i * width..][..i].fill(Pack::ZERO);
+                root[i * width + i] = diagonal[i].sqrt();
+            }
+            for mean in &mut *means {
+                *mean = *mean * (n as f64).sqrt().recip();
+            }
+        });
+        if self.model.errors != Errors::Normal {
+            let (mean, squares) = self.error_moments(&mut generator, visit);
+            let normal = root.chunks_exact(width).fold(Pack::ZERO, |sum, row| sum + row[width - 1].squared());
+            let stretch = (squares / normal).sqrt();
+            root.chunks_exact_mut(width).for_each(|row| row[width - 1] = row[width - 1] * stretch);
+            means[width - 1] = mean;
+        }
+    }
+
+    /// The mean of n errors, and their sum of squares about it.
+    fn error_moments(&self, generator: &mut Generator, mut visit: impl FnMut(&[Pack])) -> (Pack, Pack) {
+        let (mut chunk, mut mean, mut squares) = ([Pack::ZERO; 64], Pack::ZERO, Pack::ZERO);
+        for earlier in (0..self.model.n).step_by(chunk.len()) {
+            let errors = &mut chunk[..(self.model.n - earlier).min(64)];
+            self.model.errors.fill(errors, generator);
+            visit(errors);
+            let share = errors.len() as f64 / (earlier + errors.len()) as f64;
+            simd!({
+                let deviation = centre(errors) - mean;
+                mean += deviation * share;
+                squares += fused_dot(errors, errors) + deviation.squared() * (earlier as f64 * share);
+            });
+        }
+        (mean, squares)
+    }
+
+    fn each_heteroscedastic_row(&self, strength: f64, mut visit: impl FnMut(&[Pack])) {
+        let (mut generator, p) = (self.generator(Purpose::Replications), self.width() - 1);
+        let mut row = vec![Pack::ZERO; p + 1];
+        for _ in 0..self.model.n {
+            generator.fill_normal(&mut row);
+            // The variance is exp(γz)/E[exp(γz)], where z is the standardised first predictor.
+            let z = self.covariance.first_standardised(&row[..p]);
+            row[p] = row[p] * z.map(|z| (strength * (z - strength / 2.0) / 2.0).exp());
+            simd!(self.mix(&mut row, 0));
+            visit(&row);
+        }
+    }
+}
+
+/// Multiplies `rows` by I − `weight`·vv'.
+#[inline(always)]
+fn reflect(rows: &mut [Pack], v: &[Pack], weight: Pack) {
+    let mut sums = vec![Pack::ZERO; rows.len() / v.len()];
+    for (&v, row) in v.iter().zip(rows.chunks_exact(sums.len())) {
+        add_scaled(&mut sums, v, row);
+    }
+    for (&v, row) in v.iter().zip(rows.chunks_exact_mut(sums.len())) {
+        add_scaled(row, -v * weight, &sums);
+    }
+}
+
+/// Reflects centred `rows` so that their last column, times the returned sign, is the centred `errors`.
+#[inline(always)]
+fn turn_onto(errors: &mut [Pack], rows: &mut [Pack]) -> Pack {
+    let width = rows.len() / errors.len();
+    centre(errors);
+    let mut overlap = Pack::ZERO;
+    for (&error, row) in errors.iter().zip(rows.chunks_exact(width)) {
+        overlap += error * row[width - 1];
+    }
+    // This choice of sign keeps v clear of cancellation.
+    let sign = overlap.if_positive(-Pack::ONE, Pack::ONE);
+    for (v, row) in errors.iter_mut().zip(rows.chunks_exact(width)) {
+        *v = row[width - 1] - sign * *v;
+    }
+    let half_norm = fused_dot(errors, errors) * 0.5;
+    reflect(rows, errors, half_norm.if_positive(Pack::ONE / half_norm, Pack::ZERO));
+    sign
+}
