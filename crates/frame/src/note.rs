@@ -32,6 +32,13 @@ pub enum Note {
         /// Why not.
         reason: Omission,
     },
+    /// A column that only a dot brought in has so many categories that it may be a label.
+    ManyCategories {
+        /// Its name.
+        column: String,
+        /// How many.
+        levels: usize,
+    },
     /// Rows with missing values were dropped.
     RowsDropped {
         /// How many.
@@ -86,6 +93,12 @@ impl fmt::Display for Note {
                 };
                 write!(f, "Left out {column}: {reason}.")
             }
+            Self::ManyCategories { column, levels } => write!(
+                f,
+                "`{}` became {levels} categories with few rows each; if it is only a label, subtract it \
+                 in --formula, as in 'y ~ . - label'.",
+                abridged(column)
+            ),
             Self::RowsDropped { rows, columns } => {
                 let counts = columns.iter().take(LISTED);
                 let counts: Vec<_> = counts

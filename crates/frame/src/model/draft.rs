@@ -12,6 +12,10 @@ use crate::{
     resources::{copied, filled, map_each},
 };
 
+/// More levels than this, with fewer rows than this to a level, suggest names and not groups.
+const FEW_LEVELS: usize = 10;
+const FEW_ROWS: usize = 3;
+
 /// A design on its way: the formula is expanded, and its columns are read.
 pub struct Draft<'a> {
     table: &'a mut Table,
@@ -164,6 +168,10 @@ impl<'a> Draft<'a> {
                 _ => Ok(()),
             };
             checked.map_err(|problem| problem.in_column(&variable.label()))?;
+            let levels = self.categories(position).map_or(0, |categories| categories.labels.len());
+            if !self.expansion.is_named[position] && levels > FEW_LEVELS.max(self.table.rows / FEW_ROWS) {
+                self.table.notes.push(Note::ManyCategories { column: variable.label(), levels });
+            }
         }
         Ok(())
     }

@@ -99,3 +99,11 @@ fn names_are_matched_or_suggested() {
     assert_refused(design(text, "y ~ pressure"), &["the columns are `y`, `Weight`"]);
     assert_refused(design(text, "y ~ ."), &["`twice`", "more than one"]);
 }
+
+#[test]
+fn names_that_seldom_repeat_are_pointed_out() {
+    let text: String = (0..30).map(|row| format!("{row},car {},group {}\n", row % 25, row % 3)).collect();
+    let notes = |formula| design(format!("y,name,g\n{text}"), formula).unwrap().notes;
+    assert_eq!(notes("y ~ ."), [collinear_frame::Note::ManyCategories { column: "name".into(), levels: 25 }]);
+    assert_eq!(notes("y ~ name"), []);
+}

@@ -3,7 +3,7 @@
 use collinear_core::{Belsley, Dependency, Diagnostics, Error, Severity};
 use serde_json::{Value, json};
 
-use super::words::{counted, largest, listed};
+use super::words::{counted, equation, largest, listed};
 use super::{Figures, Subject, View, charts, method};
 use crate::number::{compact, percent, significant};
 use crate::{Cell, Document, Table};
@@ -86,7 +86,7 @@ impl<'a> Diagnosis<'a> {
     }
 
     fn equation(&self, dependency: &Dependency) -> String {
-        let equation = dependency.equation(self.subject.terms);
+        let equation = equation(dependency, self.subject.terms);
         match dependency.unexplained {
             0.0 => format!("{equation} (exact)"),
             ..1e-6 => format!("{equation} (1 − R² = {})", significant(dependency.unexplained, 2)),
@@ -305,7 +305,7 @@ impl View for Diagnosis<'_> {
         let exact =
             self.diagnostics.dependencies.iter().filter(|it| it.unexplained == 0.0).take(EQUATIONS_SHOWN);
         let infinite = exact
-            .map(|it| format!("VIFs are infinite, because {} exactly.", it.equation(self.subject.terms)));
+            .map(|it| format!("VIFs are infinite, because {} exactly.", equation(it, self.subject.terms)));
         self.subject
             .notes
             .iter()

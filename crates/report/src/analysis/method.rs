@@ -2,7 +2,7 @@
 
 use collinear_core::{Components, Estimator, Fit, LiuD, Penalty, Tuning, Warning};
 
-use super::words::{counted, listed};
+use super::words::{counted, equation, listed};
 use crate::number::{compact, percent};
 
 /// The name on the command line, and in prose.
@@ -88,7 +88,7 @@ pub fn warnings(fit: &Fit, terms: &[String]) -> Vec<String> {
             Warning::Aliased(dependency) => format!(
                 "{} is aliased and was left out, because {} exactly.",
                 terms[dependency.column],
-                dependency.equation(terms)
+                equation(dependency, terms)
             ),
             Warning::TiedEigenvalues => {
                 "The last component kept is tied with the first one dropped, so the data do \

@@ -1,9 +1,12 @@
 //! Counts and lists in sentences.
 
+use collinear_core::Dependency;
+
 use crate::number;
 
 /// How many names a sentence lists.
 const LISTED: usize = 8;
+const EQUATION_TERMS: usize = 12;
 
 /// `1 row`, `1,200 rows`.
 pub fn counted(count: usize, noun: &str) -> String {
@@ -35,4 +38,12 @@ pub fn largest(sizes: &[f64], count: usize) -> Vec<usize> {
     order.truncate(count);
     order.sort_unstable();
     order
+}
+
+/// A dependency's equation, or a summary if it has more terms than a reader can take in.
+pub fn equation(dependency: &Dependency, terms: &[String]) -> String {
+    match dependency.terms.len() {
+        ..=EQUATION_TERMS => dependency.equation(terms),
+        count => format!("{} is a combination of {count} other predictors", terms[dependency.column]),
+    }
 }
