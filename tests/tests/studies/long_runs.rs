@@ -92,7 +92,7 @@ fn stored_runs_of_version_1_resume_and_merge() {
         fs::copy(stored.join(format!("shard{shard}.json")), sandbox.path(shard).join("run.json")).unwrap();
     }
     sandbox.copy("tests/tests/studies/stored-v1/study.toml");
-    assert_contains(&sandbox.run("simulate study.toml --shard 2/2 --out 2").stderr, "Resuming: 48 of 64");
+    assert_contains(&sandbox.run("simulate study.toml --shard 2/2 --out 2").stderr, "Resuming: 32 of 64");
     sandbox.succeed("merge 1 2 --out merged");
     let (found, expected) = (
         rows(&sandbox.read("merged/results.csv")),
