@@ -3,7 +3,7 @@
 use collinear_core::spectral::{Filter, Pack, Real, dot, minimise};
 use collinear_core::{Estimator, simd, t_critical};
 
-use crate::draw::{OnDemand, Sampler, Streams, sampler};
+use crate::draw::{OnDemand, Sampler, Streams, Workspace, sampler};
 use crate::formula::Stack;
 use crate::model::{Model, Risk};
 use crate::{Contestant, Family, Loss, Method, Quantity, Study};
@@ -34,6 +34,7 @@ pub(crate) struct Evaluator<'a> {
     /// The t quantile of a 95% interval.
     critical: f64,
     tuner: Tuner,
+    workspace: Workspace,
     /// One for each of the study's estimators, then one for least squares if a measure needs it.
     pub outcomes: Vec<Outcome>,
     factors: Vec<Pack>,
@@ -62,6 +63,7 @@ impl<'a> Evaluator<'a> {
             sampler,
             contestants,
             tuner: Tuner { predictors: model.beta.len(), spare: Filter::new(rank), stack: Stack::default() },
+            workspace: Workspace::default(),
             outcomes: vec![blank; count],
             factors: vec![Pack::ZERO; count * rank],
             errors: vec![Pack::ZERO; count * model.beta.len()],
@@ -71,7 +73,7 @@ impl<'a> Evaluator<'a> {
 
     pub fn evaluate(&mut self, batch: u64) {
         self.sampler.draw(batch);
-        let mut rows = OnDemand::new(&*self.sampler);
+        let mut rows = OnDemand::new(&*self.sampler, &mut self.workspace);
         let all_factors = self.factors.chunks_exact_mut(self.model.rank());
         for ((contestant, outcome), factors) in
             self.contestants.iter().zip(&mut self.outcomes).zip(all_factors)

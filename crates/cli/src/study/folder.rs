@@ -8,15 +8,15 @@ use anyhow::{Context, Result, bail};
 use collinear_report::{Markup, study};
 use collinear_sim::{Results, Run};
 use rayon::prelude::*;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::output;
 
 const STATE: &str = "run.json";
 const MANIFEST: &str = "manifest.json";
-const MANIFEST_VERSION: u32 = 1;
 const FIGURES: &str = "figures";
-const TIDY: [(&str, fn(&Results) -> String); 2] =
+type Writer = fn(&Results) -> String;
+const TIDY: [(&str, Writer); 2] =
     [("results.csv", study::results_csv), ("comparisons.csv", study::comparisons_csv)];
 const DOCUMENTS: [(&str, Markup); 4] = [
     ("report.html", Markup::Html),
@@ -85,15 +85,7 @@ impl Folder {
     /// Writes every result, and prints the summary.
     pub fn publish(&self, results: &Results) -> Result<()> {
         let (report, figures) = (study::report(results), self.path.join(FIGURES));
-        let manifest = json!({
-            "version": MANIFEST_VERSION,
-            "collinear": env!("CARGO_PKG_VERSION"),
-            "seed": results.study.seed(),
-            "replications": results.cells.iter().map(|cell| cell.replications).collect::<Vec<_>>(),
-            "study": results.study,
-            "figures": report.figures().map(|figure| figure.name()).collect::<Vec<_>>(),
-        });
-        output::write_file(&self.path.join(MANIFEST), format!("{manifest:#}\n"))?;
+        output::write_file(&self.path.join(MANIFEST), study::manifest(results, &report))?;
         output::create_folder(&figures)?;
         let write = |name, contents: String| output::write_file(&self.path.join(name), contents);
         let (texts, pictures) = rayon::join(

@@ -2,6 +2,7 @@
 
 mod charts;
 mod grid;
+mod manifest;
 mod tables;
 mod tidy;
 
@@ -9,6 +10,7 @@ use collinear_sim::{Length, Loss, Measure, Quantity, Results, Standing};
 
 use crate::{Align, Cell, Document, Table, number};
 use grid::Grid;
+pub use manifest::manifest;
 pub use tidy::{comparisons_csv, replayed_data_csv, replayed_fits_csv, results_csv};
 pub(crate) use {charts::point, tables::with_error};
 

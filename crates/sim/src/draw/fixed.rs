@@ -133,15 +133,17 @@ impl Sampler for FixedSampler<'_> {
         Pack::splat(self.design.largest_vif)
     }
 
-    fn rotated_rows(&self) -> Vec<Pack> {
+    fn rotate_rows(&self, rows: &mut Vec<Pack>) {
         let u = &self.design.basis.u;
         let row = |(i, y)| (0..u.ncols()).map(move |k| Pack::splat(u[(i, k)])).chain([y]);
-        self.centred_response().into_iter().enumerate().flat_map(row).collect()
+        rows.clear();
+        rows.extend(self.centred_response().into_iter().enumerate().flat_map(row));
     }
 
-    fn held_out(&self) -> Vec<HeldOut<Pack>> {
+    fn hold_out(&self, held_out: &mut Vec<HeldOut<Pack>>, _: &mut Vec<Pack>) {
         let y = self.centred_response();
         let pick = |rows: &[usize]| rows.iter().map(|&row| y[row]).collect::<Vec<_>>();
+        let mut spent = std::mem::take(held_out).into_iter().map(|fold| fold.scores);
         let folds = self.design.folds.iter().map(|fold| {
             let (mut kept, mut response) = (pick(&fold.training_rows), pick(&fold.rows));
             let mut training = fold.training.blank_spectrum();
@@ -155,9 +157,11 @@ impl Sampler for FixedSampler<'_> {
                 let rss = (dot(&kept, &kept) - dot(&projections, &projections)).at_least(Pack::ZERO);
                 training.set(&fold.training.singular_values, &projections, rss);
             });
-            HeldOut { training, scores: splat_columns(&fold.scores), rows: response.len(), response }
+            // The scores are the same in every batch.
+            let scores = spent.next().unwrap_or_else(|| splat_columns(&fold.scores));
+            HeldOut { training, scores, rows: response.len(), response }
         });
-        folds.collect()
+        held_out.extend(folds);
     }
 
     fn data(&self, lane: usize) -> (Mat<f64>, Vec<f64>) {

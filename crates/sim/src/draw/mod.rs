@@ -12,7 +12,7 @@ use collinear_core::faer::Mat;
 use collinear_core::spectral::{HeldOut, Pack, Spectrum};
 
 pub(crate) use streams::{Purpose, Streams};
-pub(crate) use validation::OnDemand;
+pub(crate) use validation::{OnDemand, Workspace};
 pub(crate) use variates::Generator;
 
 use crate::model::{Model, Population};
@@ -35,10 +35,11 @@ pub(crate) trait Sampler {
 
     fn largest_vif(&self) -> Pack;
 
-    /// Each row of U, followed by its centred response.
-    fn rotated_rows(&self) -> Vec<Pack>;
+    /// Writes each row of U, followed by its centred response.
+    fn rotate_rows(&self, rows: &mut Vec<Pack>);
 
-    fn held_out(&self) -> Vec<HeldOut<Pack>>;
+    /// Writes the cross-validation folds. `rows` is scratch.
+    fn hold_out(&self, folds: &mut Vec<HeldOut<Pack>>, rows: &mut Vec<Pack>);
 
     /// One replication's predictors and response.
     fn data(&self, lane: usize) -> (Mat<f64>, Vec<f64>);

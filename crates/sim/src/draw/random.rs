@@ -72,9 +72,10 @@ impl Sampler for RandomSampler<'_> {
         })
     }
 
-    fn rotated_rows(&self) -> Vec<Pack> {
-        let (mut rows, width, mut loadings) = (self.source.rows(), self.source.width(), self.loadings());
-        let mut rotated = Vec::with_capacity(self.source.model.n * (self.spectrum.rank() + 1));
+    fn rotate_rows(&self, rows: &mut Vec<Pack>) {
+        let (n, width, rank) = (self.source.model.n, self.source.width(), self.spectrum.rank());
+        let (mut loadings, mut row) = (self.loadings(), vec![Pack::ZERO; width]);
+        self.source.rows(rows);
         simd!({
             for (column, &d) in loadings.chunks_exact_mut(width - 1).zip(self.spectrum.singular_values()) {
                 let inverse = Pack::ONE / d;
@@ -82,20 +83,22 @@ impl Sampler for RandomSampler<'_> {
                     *loading = *loading * inverse;
                 }
             }
-            for row in rows.chunks_exact_mut(width) {
-                add_scaled(row, -Pack::ONE, &self.reduction.scatter.means);
-                for column in loadings.chunks_exact(width - 1) {
-                    rotated.push(fused_dot(column, row));
+            for i in 0..n {
+                row.copy_from_slice(&rows[i * width..][..width]);
+                add_scaled(&mut row, -Pack::ONE, &self.reduction.scatter.means);
+                for (u, column) in rows[i * (rank + 1)..].iter_mut().zip(loadings.chunks_exact(width - 1)) {
+                    *u = fused_dot(column, &row);
                 }
-                rotated.push(row[width - 1]);
+                rows[i * (rank + 1) + rank] = row[width - 1];
             }
         });
-        rotated
+        rows.truncate(n * (rank + 1));
     }
 
     /// The rows are exchangeable, so dealing them in turn is as good as a shuffle.
-    fn held_out(&self) -> Vec<HeldOut<Pack>> {
-        let (rows, n, width) = (self.source.rows(), self.source.model.n, self.source.width());
+    fn hold_out(&self, held_out: &mut Vec<HeldOut<Pack>>, rows: &mut Vec<Pack>) {
+        let (n, width) = (self.source.model.n, self.source.width());
+        self.source.rows(rows);
         let (count, p) = (Folds::default().count.min(n), width - 1);
         let rows_of = |fold: usize| rows.chunks_exact(width).skip(fold).step_by(count);
         let scatter_of = |fold| {
@@ -105,7 +108,8 @@ impl Sampler for RandomSampler<'_> {
             scatter
         };
         let folds: Vec<Scatter> = (0..count).map(scatter_of).collect();
-        let (mut reduction, mut held_out) = (Reduction::new(p), Vec::with_capacity(count));
+        let mut reduction = Reduction::new(p);
+        let mut spent = std::mem::take(held_out).into_iter().map(|fold| fold.scores);
         leave_each_out(&folds, Scatter::new(width), &mut |others| {
             let mut held = rows_of(held_out.len()).collect::<Vec<_>>().concat();
             let rows = held.len() / width;
@@ -113,7 +117,8 @@ impl Sampler for RandomSampler<'_> {
             reduction.scatter = others;
             reduction.decompose(&mut training);
             let loadings = reduction.loadings(training.rank());
-            let mut scores = Vec::with_capacity(rows * training.rank());
+            let mut scores = spent.next().unwrap_or_default();
+            scores.clear();
             simd!({
                 for row in held.chunks_exact_mut(width) {
                     add_scaled(row, -Pack::ONE, &reduction.scatter.means);
@@ -127,11 +132,11 @@ impl Sampler for RandomSampler<'_> {
             let response = held.chunks_exact(width).map(|row| row[p]).collect();
             held_out.push(HeldOut { training, scores, response, rows });
         });
-        held_out
     }
 
     fn data(&self, lane: usize) -> (Mat<f64>, Vec<f64>) {
-        let (rows, width) = (self.source.rows(), self.source.width());
+        let (mut rows, width) = (Vec::new(), self.source.width());
+        self.source.rows(&mut rows);
         let x = Mat::from_fn(self.source.model.n, width - 1, |i, j| rows[i * width + j].0[lane]);
         (x, rows.chunks_exact(width).map(|row| row[width - 1].0[lane]).collect())
     }

@@ -39,14 +39,13 @@ impl Source<'_> {
         });
     }
 
-    /// The rows behind `draw`'s scatter. Those that it did not draw come from their exact
+    /// Writes the rows behind `draw`'s scatter. Those that it did not draw come from their exact
     /// conditional distribution: the means plus Q·T, for a uniformly random centred orthonormal Q.
-    pub fn rows(&self) -> Vec<Pack> {
+    pub fn rows(&self, rows: &mut Vec<Pack>) {
         let (n, width) = (self.model.n, self.width());
-        let mut rows = Vec::with_capacity(n * width);
+        rows.clear();
         if let Errors::Heteroscedastic(strength) = self.model.errors {
-            self.each_heteroscedastic_row(strength, |row| rows.extend_from_slice(row));
-            return rows;
+            return self.each_heteroscedastic_row(strength, |row| rows.extend_from_slice(row));
         }
         let (mut scatter, mut errors) = (Scatter::new(width), Vec::new());
         self.standard(&mut scatter, |drawn| errors.extend_from_slice(drawn));
@@ -67,9 +66,9 @@ impl Source<'_> {
                 reflect(affected, v, reflector.weight);
             });
         }
-        uncentre(&mut rows, width);
+        uncentre(rows, width);
         simd!({
-            let sign = if errors.is_empty() { Pack::ONE } else { turn_onto(&mut errors, &mut rows) };
+            let sign = if errors.is_empty() { Pack::ONE } else { turn_onto(&mut errors, rows) };
             for row in rows.chunks_exact_mut(width) {
                 for (value, &mean) in row.iter_mut().zip(&scatter.means) {
                     *value = value.mul_add(sign, mean);
@@ -77,7 +76,6 @@ impl Source<'_> {
                 self.mix(row, 0);
             }
         });
-        rows
     }
 
     fn generator(&self, purpose: Purpose) -> Generator {

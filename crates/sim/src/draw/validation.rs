@@ -8,23 +8,34 @@ use super::Sampler;
 /// The pairs of packs that stay in the first-level cache while every candidate passes over them.
 const CACHED_TERMS: usize = 80;
 
+/// Memory that passes from batch to batch, since fresh pages would cost as much as the arithmetic.
+#[derive(Default)]
+pub(crate) struct Workspace {
+    rows: Vec<Pack>,
+    leave_one_out: LeaveOneOut,
+    folds: Vec<HeldOut<Pack>>,
+}
+
 pub(crate) struct OnDemand<'a> {
     pub sampler: &'a dyn Sampler,
-    leave_one_out: Option<LeaveOneOut>,
-    held_out: Option<Vec<HeldOut<Pack>>>,
+    workspace: &'a mut Workspace,
+    has_leave_one_out: bool,
+    has_folds: bool,
 }
 
 impl<'a> OnDemand<'a> {
-    pub fn new(sampler: &'a dyn Sampler) -> Self {
-        Self { sampler, leave_one_out: None, held_out: None }
+    pub fn new(sampler: &'a dyn Sampler, workspace: &'a mut Workspace) -> Self {
+        Self { sampler, workspace, has_leave_one_out: false, has_folds: false }
     }
 }
 
 impl Rows<Pack> for OnDemand<'_> {
     fn leave_one_out(&mut self, candidates: &[Shrinkage<Pack>], errors: &mut [Pack]) {
-        let (sampler, spectrum) = (self.sampler, self.sampler.spectrum());
-        let rows =
-            self.leave_one_out.get_or_insert_with(|| LeaveOneOut::new(sampler.rotated_rows(), spectrum));
+        let (spectrum, rows) = (self.sampler.spectrum(), &mut self.workspace.leave_one_out);
+        if !std::mem::replace(&mut self.has_leave_one_out, true) {
+            self.sampler.rotate_rows(&mut self.workspace.rows);
+            rows.prepare(&self.workspace.rows, spectrum);
+        }
         errors.fill(Pack::ZERO);
         simd!({
             rows.each_residual(
@@ -40,7 +51,10 @@ impl Rows<Pack> for OnDemand<'_> {
     }
 
     fn held_out(&mut self) -> &[HeldOut<Pack>] {
-        self.held_out.get_or_insert_with(|| self.sampler.held_out())
+        if !std::mem::replace(&mut self.has_folds, true) {
+            self.sampler.hold_out(&mut self.workspace.folds, &mut self.workspace.rows);
+        }
+        &self.workspace.folds
     }
 
     fn largest_vif(&mut self) -> Pack {
@@ -50,6 +64,7 @@ impl Rows<Pack> for OnDemand<'_> {
 
 /// A row's leave-one-out residual under ridge is (e + Σuⱼcⱼ(1−fⱼ))/(1 − h + Σuⱼ²(1−fⱼ)), where e
 /// and h are its residual and leverage under least squares.
+#[derive(Default)]
 struct LeaveOneOut {
     /// For each row, (e, 1 − h) and then each (uⱼcⱼ, uⱼ²).
     terms: Vec<(Pack, Pack)>,
@@ -57,22 +72,22 @@ struct LeaveOneOut {
 }
 
 impl LeaveOneOut {
-    fn new(rotated_rows: Vec<Pack>, spectrum: &Spectrum<Pack>) -> Self {
+    fn prepare(&mut self, rotated_rows: &[Pack], spectrum: &Spectrum<Pack>) {
         let (c, unshrunk) = (spectrum.projections(), spectrum.total_df() as f64 / spectrum.rows() as f64);
-        let mut rows = Self { terms: Vec::with_capacity(rotated_rows.len()), least_squares: Vec::new() };
+        self.terms.clear();
         let mut least_squares = Vec::with_capacity(spectrum.rows());
         simd!({
             for row in rotated_rows.chunks_exact(c.len() + 1) {
                 let (u, y) = (&row[..c.len()], row[c.len()]);
-                rows.terms.push(least_squares_row(spectrum, y - dot(u, c), -dot(u, u) + unshrunk));
+                self.terms.push(least_squares_row(spectrum, y - dot(u, c), -dot(u, u) + unshrunk));
                 for (&u, &c) in u.iter().zip(c) {
-                    rows.terms.push((u * c, u * u));
+                    self.terms.push((u * c, u * u));
                 }
             }
             let limit = [Shrinkage::least_squares(spectrum)];
-            rows.each_residual(&limit, spectrum, |_, _, residual| least_squares.push(residual));
+            self.each_residual(&limit, spectrum, |_, _, residual| least_squares.push(residual));
         });
-        Self { least_squares, ..rows }
+        self.least_squares = least_squares;
     }
 
     /// Calls `visit(row, candidate, residual)` with the residuals of each candidate's ridge part.

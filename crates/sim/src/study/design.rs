@@ -41,6 +41,11 @@ impl Key {
         ("rescale", Self::Rescale),
     ];
 
+    /// Every key.
+    pub fn all() -> impl Iterator<Item = Self> {
+        Self::NAMES.into_iter().map(|(_, key)| key)
+    }
+
     /// Its name in a study file.
     pub fn name(self) -> &'static str {
         Self::NAMES[self as usize].0
@@ -187,8 +192,7 @@ impl Cell {
     /// release changes no existing cell's draws.
     pub(crate) fn digest(&self) -> u128 {
         let default = Self::new(std::iter::empty());
-        let keys = Key::NAMES.map(|(_, key)| key).into_iter();
-        let stated: Vec<Key> = keys.filter(|&key| self.label(key) != default.label(key)).collect();
+        let stated: Vec<Key> = Key::all().filter(|&key| self.label(key) != default.label(key)).collect();
         digest(self.describe(&stated).into_bytes())
     }
 }

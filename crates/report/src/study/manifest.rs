@@ -1,0 +1,26 @@
+//! What it takes to run a study again.
+
+use collinear_sim::{Key, Results};
+use serde_json::{Map, json};
+
+use super::grid::levels;
+use crate::Document;
+
+const VERSION: u32 = 1;
+
+/// The study with every default filled in, its seed and this version, as JSON. It also lists the
+/// figures of its `report`.
+pub fn manifest(results: &Results, report: &Document) -> String {
+    let factors = Key::all().map(|key| (key, levels(results, key))).filter(|(_, levels)| levels != &[""]);
+    let design: Map<_, _> = factors.map(|(key, levels)| (key.name().into(), json!(levels))).collect();
+    let manifest = json!({
+        "version": VERSION,
+        "collinear": env!("CARGO_PKG_VERSION"),
+        "seed": results.study.seed(),
+        "design": design,
+        "replications": results.cells.iter().map(|cell| cell.replications).collect::<Vec<_>>(),
+        "study": results.study,
+        "figures": report.figures().map(|figure| figure.name()).collect::<Vec<_>>(),
+    });
+    format!("{manifest:#}\n")
+}
