@@ -1,6 +1,9 @@
 # Seconds per fit in R, on collinear data held in memory.
 # usage: Rscript fits.R ROWS COLUMNS OWN_VARIANCE
 
+# Loaded now, so that no timing includes it.
+invisible(lapply(c("glmnet", "pls"), loadNamespace))
+
 arguments <- as.numeric(commandArgs(trailingOnly = TRUE))
 rows <- arguments[1]
 columns <- arguments[2]

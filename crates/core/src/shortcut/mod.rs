@@ -35,7 +35,7 @@ pub(crate) fn solve(z: &Standardized<'_>, estimator: &Estimator) -> Option<Solut
         Estimator::Ols if side >= MANY_COLUMNS && !z.is_wide() => ridge::solve(z, 0.0),
         Estimator::Ridge(Penalty::Fixed(k)) if k > 0.0 && k < 1e100 => ridge::solve(z, k),
         Estimator::Pls(Components::Count(count)) if count > 0 && count < side / 16 => krylov::solve(z, count),
-        Estimator::Pcr(Components::Count(count)) if count > 0 && count < side / 8 => {
+        Estimator::Pcr(Components::Count(count)) if count > 0 && count < side / 4 => {
             let leading = leading::decompose(z, count)?;
             let mut filter = Filter::new(count);
             filter.tune(estimator, &leading.spectrum, &mut Validation::new(z, &leading, &[]));

@@ -6,7 +6,7 @@ use collinear_core::{Components, Estimator, Fit, LiuD, Regression, Scaling};
 
 use crate::{assert_close, sample, standardize};
 
-const SHAPES: [(usize, usize); 6] = [(30, 4), (9, 8), (12, 40), (700, 90), (90, 700), (3000, 7)];
+const SHAPES: [(usize, usize); 7] = [(30, 4), (9, 8), (12, 40), (700, 90), (90, 700), (3000, 7), (5000, 17)];
 
 fn on_z_scale(fit: &Fit, lengths: &[f64]) -> Vec<f64> {
     fit.slopes().iter().zip(lengths).map(|(slope, length)| slope * length).collect()
