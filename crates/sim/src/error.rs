@@ -57,6 +57,9 @@ pub enum Error {
     /// The run was stored by a later release.
     #[error("it has format version {0}, which needs a later release of collinear")]
     Version(u32),
+    /// The stored run is not the one to resume.
+    #[error("it holds a study with another {0}")]
+    OtherRun(&'static str),
     /// A shard is not of the form I/N.
     #[error("`{0}` is not a shard; write I/N with I from 1 to N, such as 2/8, and N at most 100000")]
     Shard(String),

@@ -15,12 +15,13 @@ mod tally;
 
 pub use collinear_core;
 pub use error::{Error, StudyError};
-pub use formula::Formula;
+use formula::Formula;
 pub use measure::{Loss, Measure, Quantity};
 pub use replay::{Replay, ReplayedFit};
 pub use results::{CellResults, Estimate, Events, Mean, Note, Results, Standing};
 pub use run::{Run, Shard};
 pub use study::{
-    Beta, Cell, Contestant, Custom, CustomFilter, DataSet, DataSource, Errors, Family, Key, Length, Method,
-    Predictors, Rescale, Structure, Study, UserData,
+    Beta, Cell, Contestant, CustomFilter, DataSet, DataSource, Errors, Key, Length, Predictors, Rescale,
+    Structure, Study, UserData,
 };
+use study::{Family, Method};

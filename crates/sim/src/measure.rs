@@ -116,7 +116,11 @@ impl Measure {
     pub(crate) fn all() -> Vec<Self> {
         let against_ols =
             [Loss::Coefficients, Loss::Prediction].map(|loss| [Self::Efficiency(loss), Self::BeatsOls(loss)]);
-        let (means, medians) = (Quantity::ALL.map(Self::Mean), Quantity::ALL.map(Self::Median));
+        let means = Quantity::ALL.map(Self::Mean);
+        // A replication's share of a few slopes has no useful median.
+        let continuous =
+            Quantity::ALL.into_iter().filter(|quantity| quantity.is_paired() || quantity.is_tuning());
+        let medians: Vec<Self> = continuous.map(Self::Median).collect();
         [&means[..], &[Self::Bias2, Self::Variance], against_ols.as_flattened(), &medians].concat()
     }
 

@@ -56,6 +56,8 @@ fn another_studys_folder_is_replaced_only_when_asked() {
     assert_contains(&sandbox.fail(1, "simulate study.toml --out out --replications 20"), "damaged");
     fs::remove_file(sandbox.path("out/run.json")).unwrap();
     assert_contains(&sandbox.fail(1, "simulate small.toml --out out"), "add --force");
+    sandbox.write("endless.toml", STUDY.replace("replications = 700", "precision = 1e-9"));
+    assert_contains(&sandbox.fail(1, "simulate endless.toml --out out --force"), "coarser");
     assert_eq!(sandbox.read("out/results.csv"), first);
 
     sandbox.succeed("simulate small.toml --out out --force");

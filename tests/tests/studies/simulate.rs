@@ -21,7 +21,7 @@ fn results_are_tidy_and_the_same_at_any_thread_count() {
     insta::assert_snapshot!("tables", sandbox.read("one/tables.txt"));
 
     let best = rows(&sandbox.read("one/comparisons.csv")).into_iter().filter(|row| row["standing"] == "best");
-    assert!(best.map(|row| row["estimator"].clone()).eq(["ridge"; 12]));
+    assert!(best.map(|row| row["estimator"].clone()).eq(["ridge"; 10]));
     sandbox.succeed("simulate study.toml --out other --seed 7 --replications 30");
     let manifest: serde_json::Value = serde_json::from_str(&sandbox.read("other/manifest.json")).unwrap();
     assert_eq!((manifest["seed"].as_u64(), manifest["replications"][5].as_u64()), (Some(7), Some(30)));
@@ -69,7 +69,7 @@ fn a_changed_data_file_makes_another_study() {
     let study = "replications = 20\ndesign.predictors = { file = 'hald.csv', y = 'y' }\nestimator = [{ method = 'pls' }]";
     assert_contains(&sandbox.write("study.toml", study).fail(1, "simulate study.toml --out out"), "hald.csv");
     sandbox.copy("data/hald.csv").succeed("simulate study.toml --out out");
-    assert_contains(&sandbox.read("out/results.csv"), "13,4,file(hald.csv),pls,r2,");
+    assert_contains(&sandbox.read("out/results.csv"), "13,4,file(hald.csv; y),pls,r2,");
     sandbox.write("hald.csv", sandbox.read("hald.csv").replace("26", "27"));
     assert_contains(&sandbox.fail(1, "simulate study.toml --out out"), "another design");
 }

@@ -46,7 +46,9 @@ impl MethodOptions {
         let estimator = match (self.method, self.k, self.d, self.components) {
             (Method::Ols, None, None, None) => Estimator::Ols,
             (Method::Ridge, k, None, None) => Estimator::Ridge(k.unwrap_or_default()),
-            (Method::Kl, k, None, None) => Estimator::KibriaLukman(k.unwrap_or_default()),
+            (Method::Kl, k, None, None) => {
+                Estimator::KibriaLukman(k.unwrap_or(collinear_core::RidgeRule::Gcv.into()))
+            }
             (Method::Pcr, None, None, count) => Estimator::Pcr(count.unwrap_or_default()),
             (Method::Pls, None, None, count) => Estimator::Pls(count.unwrap_or_default()),
             (Method::Liu, k, d, None) => Estimator::Liu(match d.or(k) {

@@ -27,6 +27,8 @@ const DOCUMENTS: [(&str, Markup); 4] = [
 
 pub struct Folder {
     path: PathBuf,
+    /// Whether it still holds what is to be replaced.
+    stale: bool,
     /// Keeps a second process out for as long as this one lives.
     _lock: Option<File>,
 }
@@ -47,7 +49,7 @@ pub fn holds_a_run(folder: &Path) -> bool {
 
 impl Folder {
     /// Creates the folder, and gives `run` the progress that an earlier attempt left in it. With
-    /// `force`, anything else that a study left there is removed.
+    /// `force`, anything else that a study left there is removed, once there is something to store.
     pub fn claim(path: &Path, run: &mut Run, force: bool) -> Result<Self> {
         output::create_folder(path)?;
         let (name, lock) = (path.display(), File::open(path).ok());
@@ -55,11 +57,9 @@ impl Folder {
         if let Some(Err(TryLockError::WouldBlock)) = lock.as_ref().map(File::try_lock) {
             bail!("another collinear process is using {name}; wait for it, or choose another folder");
         }
-        let folder = Self { path: path.into(), _lock: lock };
+        let mut folder = Self { path: path.into(), stale: false, _lock: lock };
         let obstacle = match stored_run(path) {
-            Ok(Some(stored)) => {
-                run.resume(stored).err().map(|part| format!("{name} holds a study with another {part}"))
-            }
+            Ok(Some(stored)) => run.resume(stored).err().map(|error| format!("{name}: {error}")),
             Ok(None) => folder
                 .own_files()
                 .find(|file| file.exists())
@@ -70,7 +70,7 @@ impl Folder {
             Some(obstacle) if !force => {
                 bail!("{obstacle}; choose another folder, or add --force to replace it")
             }
-            Some(_) => folder.clear()?,
+            Some(_) => folder.stale = true,
             None => {}
         }
         output::remove_leftovers(path);
@@ -78,7 +78,10 @@ impl Folder {
         Ok(folder)
     }
 
-    pub fn store(&self, run: &Run) -> Result<()> {
+    pub fn store(&mut self, run: &Run) -> Result<()> {
+        if std::mem::take(&mut self.stale) {
+            self.clear()?;
+        }
         output::write_file(&self.path.join(STATE), run.to_json())
     }
 

@@ -1,5 +1,7 @@
 //! `replay`.
 
+use std::collections::BTreeSet;
+
 use anyhow::{Result, bail};
 use clap::Args;
 use collinear_report::study;
@@ -50,15 +52,14 @@ fn find_cell(study: &Study, choice: &str) -> Result<Cell> {
             let names: Vec<&str> = keys.iter().map(|key| key.name()).collect();
             bail!("--cell {condition}: write KEY=LEVEL, where KEY is one of {}", names.join(", "));
         };
-        let example = cells[0].label(key);
+        let levels: BTreeSet<String> = cells.iter().map(|cell| cell.label(key)).collect();
         let same = |label: String| {
             label == level || label.parse::<f64>().is_ok_and(|number| level.parse() == Ok(number))
         };
         cells.retain(|cell| same(cell.label(key)));
         if cells.is_empty() {
-            bail!(
-                "--cell {condition}: no cell has that level; write it as results.csv does, such as {name}={example}"
-            );
+            let levels = levels.into_iter().take(20).collect::<Vec<_>>().join(", ");
+            bail!("--cell {condition}: no cell has that level; the levels are {levels}");
         }
     }
     let varies = |&key: &Key| cells.iter().any(|cell| cell.label(key) != cells[0].label(key));

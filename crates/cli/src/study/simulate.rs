@@ -59,12 +59,12 @@ impl Simulate {
         }
         let shard = self.shard.unwrap_or(Shard::WHOLE);
         let mut run = Run::new(self.study.read(self.replications)?, shard);
-        let folder = Folder::claim(&self.destination.out, &mut run, self.destination.force)?;
+        let mut folder = Folder::claim(&self.destination.out, &mut run, self.destination.force)?;
         if let Some((done @ 1.., total)) = run.progress() {
             let (done, total) = (number::count(done), number::count(total));
             output::tell(format_args!("Resuming: {done} of {total} replications are done."));
         }
-        finish(&mut run, &folder)?;
+        finish(&mut run, &mut folder)?;
         if shard == Shard::WHOLE {
             return folder.publish(&run.results()?);
         }
@@ -75,15 +75,15 @@ impl Simulate {
     }
 }
 
-fn finish(run: &mut Run, folder: &Folder) -> Result<()> {
-    if run.progress().is_none() {
-        let _spinner = progress::spinner("Pilot run");
-        run.advance(Some(Duration::ZERO), &|_| {})?;
-    }
-    let (done, total) = run.progress().unwrap_or_default();
-    let (bar, mut interval) = (progress::bar("Simulating", total).with_position(done), BETWEEN_STORES);
+fn finish(run: &mut Run, folder: &mut Folder) -> Result<()> {
+    let (bar, mut interval) = (progress::bar("Simulating", 1), BETWEEN_STORES);
     loop {
-        run.advance(Some(interval), &|replications| bar.inc(replications))?;
+        // A pilot run has no count yet, and leaves the bar at its start.
+        let counted = run.progress().inspect(|&(done, total)| {
+            bar.set_length(total);
+            bar.set_position(done);
+        });
+        run.advance(Some(interval), &|replications| counted.iter().for_each(|_| bar.inc(replications)))?;
         let storing = Instant::now();
         folder.store(run)?;
         interval = BETWEEN_STORES.max(20 * storing.elapsed());
@@ -103,7 +103,7 @@ impl Merge {
         });
         let run = Run::merge(shards)?;
         let mut claim = Run::new(run.study().clone(), Shard::WHOLE);
-        let folder = Folder::claim(&self.destination.out, &mut claim, self.destination.force)?;
+        let mut folder = Folder::claim(&self.destination.out, &mut claim, self.destination.force)?;
         folder.store(&run)?;
         folder.publish(&run.results()?)
     }

@@ -99,11 +99,12 @@ impl<T: Real> Filter<T> {
     /// RSS = RSS₀ + Σ((1−f)c)².
     #[inline(always)]
     pub fn rss(&self, spectrum: &Spectrum<T>) -> T {
-        let mut rss = spectrum.ols_rss();
+        // Summed as TSS is, so that the intercept alone has an R² of exactly 0.
+        let mut rss = T::ZERO;
         for (&f, &c) in self.factors.iter().zip(spectrum.projections()) {
             rss += ((T::ONE - f) * c).squared();
         }
-        rss
+        spectrum.ols_rss() + rss
     }
 
     /// Σ(fitted − ȳ)² = Σ(fc)².

@@ -47,7 +47,7 @@ pub fn scene(figure: &Figure) -> Scene {
             top + height + largest(members().map(|i| x_tick_room(&plots[i]) + room(has_x_label(i)))) + 8.0;
     }
 
-    let (mut scene, styles) = (Scene::default(), Styles::new(panels));
+    let (mut scene, styles) = (Scene::default(), Styles::new(&figure.style_order, panels));
     for (i, plot) in plots.iter().enumerate() {
         grid(&mut scene, plot);
         plot.draw(&mut scene, &styles);

@@ -20,8 +20,8 @@ pub const COLOUR_BAR_WIDTH: f64 = 92.0;
 pub struct Styles<'a>(Vec<&'a str>);
 
 impl<'a> Styles<'a> {
-    pub fn new(panels: &'a [Panel]) -> Self {
-        let mut names = Vec::new();
+    pub fn new(first: &'a [String], panels: &'a [Panel]) -> Self {
+        let mut names: Vec<&str> = first.iter().map(String::as_str).collect();
         for panel in panels {
             let categories = panel.tiles.iter().map(|tile| tile.category.as_str());
             for name in panel.series.iter().map(Series::style_name).chain(categories) {

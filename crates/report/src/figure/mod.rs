@@ -33,6 +33,7 @@ pub struct Figure {
     columns: Option<usize>,
     panel_size: Option<(f64, f64)>,
     shared_y: bool,
+    style_order: Vec<String>,
 }
 
 impl Figure {
@@ -46,6 +47,7 @@ impl Figure {
             columns: None,
             panel_size: None,
             shared_y: false,
+            style_order: Vec::new(),
         }
     }
 
@@ -79,6 +81,11 @@ impl Figure {
     /// Gives every panel the same vertical range.
     pub fn shared_y(self) -> Self {
         Self { shared_y: true, ..self }
+    }
+
+    /// Deals colours and markers to these names first, so that several figures can agree.
+    pub fn style_order(self, names: impl IntoIterator<Item: Into<String>>) -> Self {
+        Self { style_order: names.into_iter().map(Into::into).collect(), ..self }
     }
 
     /// The stem of its files.

@@ -3,7 +3,7 @@
 use collinear_sim::{CellResults, Measure, Quantity};
 
 use super::exhibits::mean_rows;
-use super::{LM, METHODS, PCR, Published, Reproduction, is_saturated, mean, sample_sizes};
+use super::{LM, METHODS, PCR, Published, Reproduction, in_order, is_saturated, mean, sample_sizes};
 use crate::study::with_error;
 use crate::{Align, Cell, Document, Table, number};
 
@@ -95,13 +95,7 @@ impl Reproduction {
             let average = |method| {
                 cells.iter().map(|cell| self.errors.at(cell.cell.n, method)).sum::<f64>() / cells.len() as f64
             };
-            let mut means = METHODS.map(|(method, name)| (average(method), name));
-            means.sort_by(|a, b| a.0.total_cmp(&b.0));
-            format!(
-                "{}: {}",
-                label.to_lowercase(),
-                means.map(|(mean, name)| format!("{name} {mean:.3}")).join(" < ")
-            )
+            format!("{}: {}", label.to_lowercase(), in_order(average))
         });
         vec![
             format!(

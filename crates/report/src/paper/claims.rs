@@ -7,7 +7,8 @@ use collinear_sim::{CellResults, Mean, Measure, Quantity};
 use super::exhibits::mean_rows;
 use super::wider::{error_table, pcr_beats_ridge};
 use super::{
-    LM, METHODS, PCR, RIDGE, Reproduction, average, is_positive, is_saturated, mean, sample_sizes, scaled,
+    LM, METHODS, PCR, RIDGE, Reproduction, average, in_order, is_positive, is_saturated, mean, sample_sizes,
+    scaled,
 };
 use crate::study::with_error;
 use crate::{Cell, Table, number};
@@ -217,9 +218,7 @@ impl Reproduction {
             let value = |method| {
                 average(cells.iter().map(|cell| mean(cell, method, Quantity::ResidualSe, 1.0))).value
             };
-            let mut means = METHODS.map(|(method, name)| (value(method), name));
-            means.sort_by(|a, b| a.0.total_cmp(&b.0));
-            format!("{}: {}.", label, means.map(|(mean, name)| format!("{name} {mean:.3}")).join(" < "))
+            format!("{label}: {}.", in_order(value))
         });
         Claim {
             statement: "Table 2's error ranks PCR, then LM, then ridge",

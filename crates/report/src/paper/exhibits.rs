@@ -110,7 +110,6 @@ pub(super) fn figure(number: usize, label: &str, results: &Results, published: &
 
 pub(super) fn assumptions(results: &Results) -> Table {
     let (cell, estimators) = (&results.cells[0].cell, results.study.estimators());
-    let fallback = estimators[RIDGE].fallback.as_ref().map(ToString::to_string).unwrap_or_default();
     let rows = [
         (
             "Predictors",
@@ -126,9 +125,8 @@ pub(super) fn assumptions(results: &Results) -> Table {
             "The population R² is the one calibrated value. It puts LM near Table 1 for n ≤ 60.",
         ),
         ("Equation 13", "centre, and scale to unit length".into(), "The printed denominator lacks its sum."),
-        ("PCR", estimators[PCR].method.to_string(), "It drops “small” eigenvalues."),
-        ("Ridge", estimators[RIDGE].method.to_string(), "This is its equation 16."),
-        ("Ridge at n = p + 1", fallback, "Equation 16 is 0/0 without residual degrees of freedom."),
+        ("PCR", estimators[PCR].definition(), "It drops “small” eigenvalues."),
+        ("Ridge", estimators[RIDGE].definition(), "This is its equation 16, which is 0/0 at n = p + 1."),
         (
             "Table 1",
             "1 − RSS/TSS, with ridge's explained share beside it".into(),

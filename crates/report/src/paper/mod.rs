@@ -180,6 +180,13 @@ fn is_positive(mean: Mean) -> bool {
     mean.value > 2.0 * mean.mcse.unwrap_or(f64::INFINITY)
 }
 
+/// The methods from the least `value` to the greatest.
+fn in_order(value: impl Fn(usize) -> f64) -> String {
+    let mut values = METHODS.map(|(method, name)| (value(method), name));
+    values.sort_by(|a, b| a.0.total_cmp(&b.0));
+    values.map(|(value, name)| format!("{name} {value:.3}")).join(" < ")
+}
+
 fn is_saturated(cell: &CellResults) -> bool {
     cell.cell.n == cell.cell.p + 1
 }

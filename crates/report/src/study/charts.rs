@@ -2,8 +2,8 @@
 
 use collinear_sim::{CellResults, Mean, Measure, Quantity, Standing};
 
-use super::grid::{Facet, Factor, Grid, symbol};
-use super::title;
+use super::grid::{Facet, Factor, Grid, symbol, titles};
+use super::{describe, title};
 use crate::{Axis, Document, Figure, Panel, Point, Series, Tile};
 
 /// What one figure can show legibly.
@@ -57,10 +57,19 @@ pub(super) fn lines(document: &mut Document, grid: &Grid<'_>, measure: Measure) 
         } else {
             Axis::linear(title(measure))
         };
-        let caption =
+        let mut caption =
             format!("{} against {}, with 95% Monte Carlo intervals.", title(measure), symbol(x.key));
-        let panels = facets.iter().map(|facet| line_panel(grid, facet, x, y.clone(), group, measure));
-        let figure = Figure::new(name, caption).panels(panels).columns(columns.min(facets.len()));
+        if charted.len() < estimators.iter().filter(|it| it.has(measure)).count() {
+            caption += " Estimators for which it is undefined are left out; the table says why.";
+        }
+        let (shared, own) = titles(facets);
+        let panels = facets
+            .iter()
+            .zip(own)
+            .map(|(facet, own)| line_panel(grid, facet, x, y.clone(), group, measure).title(own));
+        let figure =
+            Figure::new(name, caption).title(shared).panels(panels).columns(columns.min(facets.len()));
+        let figure = if estimators.len() <= LINES { in_study_colours(figure, grid) } else { figure };
         if is_a_size(measure) { figure } else { figure.shared_y() }
     };
     add_figures(document, &measure.to_string(), parts.collect(), figure);
@@ -85,7 +94,7 @@ fn line_panel(
     let along = |cell| numbers.as_ref().map_or(x.position(cell) as f64, |numbers| numbers[x.position(cell)]);
     let mut cells: Vec<(f64, &CellResults)> = facet.cells.iter().map(|&cell| (along(cell), cell)).collect();
     cells.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let panel = group.iter().fold(Panel::new(axis, y).title(&facet.title), |panel, &a| {
+    let panel = group.iter().fold(Panel::new(axis, y), |panel, &a| {
         let name = &grid.results.study.estimators()[a].name;
         let points = cells.iter().map(|&(x, cell)| point(x, cell.mean(a, measure)));
         panel.series(match (&numbers, cells.len()) {
@@ -131,21 +140,27 @@ pub(super) fn winners(document: &mut Document, grid: &Grid<'_>, measure: Measure
     };
     let (others, longest) =
         (grid.others(&axes), estimators.iter().map(|it| it.name.chars().count()).max().unwrap_or(0));
-    let width = axes[0].levels.len() * (7 * longest.clamp(7, 14) + 10);
+    let width = axes[0].levels.len() * (7 * longest.clamp(7, (120 / axes[0].levels.len()).max(7)) + 10);
     let height = 38 * axes.get(1).map_or(1, |y| y.levels.len()) + 2;
     let ((columns, per_figure), facets) = (arrangement(&others), grid.facets(&others));
     let figure = |name: String, facets: &[Facet<'_>]| {
-        let panels = facets.iter().map(|facet| {
-            Panel::new(axis(axes.first()), axis(axes.get(1)))
-                .title(&facet.title)
-                .tiles(facet.cells.iter().map(|cell| tile(cell)))
+        let ((shared, own), (loss, _)) = (titles(facets), describe(measure.quantity()));
+        let panels = facets.iter().zip(own).map(|(facet, own)| {
+            let tiles = facet.cells.iter().map(|cell| tile(cell));
+            Panel::new(axis(axes.first()), axis(axes.get(1))).title(own).tiles(tiles)
         });
-        let caption =
-            format!("The estimator with the least {measure} in each cell, and how many others tie with it.");
-        let figure = Figure::new(name, caption).title(format!("Least {measure}")).panels(panels);
+        let caption = format!(
+            "The estimator with the least {loss} in each cell, and how many tie with it. Grey cells are not ranked."
+        );
+        let heading = format!("Least {loss}{}{shared}", if shared.is_empty() { "" } else { ": " });
+        let figure = in_study_colours(Figure::new(name, caption).title(heading).panels(panels), grid);
         figure.columns(columns.min(facets.len()).min(1000 / width)).panel_size(width as u32, height as u32)
     };
     add_figures(document, &format!("winners_{measure}"), facets.chunks(per_figure).collect(), figure);
+}
+
+fn in_study_colours(figure: Figure, grid: &Grid<'_>) -> Figure {
+    figure.style_order(grid.results.study.estimators().iter().map(|it| &it.name))
 }
 
 fn add_figures<T>(document: &mut Document, name: &str, parts: Vec<T>, figure: impl Fn(String, T) -> Figure) {

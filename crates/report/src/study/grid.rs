@@ -18,14 +18,32 @@ pub(super) struct Factor {
 
 /// The cells that share a level of each of some factors.
 pub(super) struct Facet<'a> {
-    pub title: String,
+    /// Those levels, in words.
+    levels: Vec<String>,
     pub cells: Vec<&'a CellResults>,
 }
 
 /// In the order in which they first occur. An empty level means that the key does not apply.
-pub(super) fn levels(results: &Results, key: Key) -> Vec<String> {
+fn levels(results: &Results, key: Key) -> Vec<String> {
     let mut seen = HashSet::new();
     results.cells.iter().map(|cell| cell.cell.label(key)).filter(|level| seen.insert(level.clone())).collect()
+}
+
+/// Every key that applies to some cell, stated or not, with its levels.
+pub(super) fn resolved_design(results: &Results) -> impl Iterator<Item = (Key, Vec<String>)> {
+    Key::all().map(|key| (key, levels(results, key))).filter(|(_, levels)| levels != &[""])
+}
+
+/// The levels that all of these facets share, and the rest of each one's.
+pub(super) fn titles(facets: &[Facet<'_>]) -> (String, Vec<String>) {
+    let part = |facet: &Facet<'_>, shared: bool| {
+        let is_shared = |level: &&String| facets.iter().all(|other| other.levels.contains(level));
+        facet.levels.iter().filter(|level| is_shared(level) == shared).cloned().collect::<Vec<_>>().join(", ")
+    };
+    (
+        facets.first().map(|it| part(it, true)).unwrap_or_default(),
+        facets.iter().map(|it| part(it, false)).collect(),
+    )
 }
 
 impl<'a> Grid<'a> {
@@ -35,11 +53,17 @@ impl<'a> Grid<'a> {
         Self { results, factors: factors.filter(|factor| factor.levels.len() > 1).collect() }
     }
 
-    /// The factors with the best for an axis first: numbers, then many levels, then n.
+    /// The factors with the best for an axis first: numbers, then many levels, then the correlation, then n.
     pub fn by_merit(&self) -> Vec<&Factor> {
         let mut factors: Vec<&Factor> = self.factors.iter().rev().collect();
-        factors
-            .sort_by_key(|it| std::cmp::Reverse((it.numbers().is_some(), it.levels.len(), it.key == Key::N)));
+        factors.sort_by_key(|it| {
+            std::cmp::Reverse((
+                it.numbers().is_some(),
+                it.levels.len(),
+                matches!(it.key, Key::Correlation | Key::Rho),
+                it.key == Key::N,
+            ))
+        });
         factors
     }
 
@@ -53,9 +77,9 @@ impl<'a> Grid<'a> {
         for cell in &self.results.cells {
             let levels = by.iter().map(|factor| (factor.key, cell.cell.label(factor.key)));
             let stated: Vec<String> = levels.filter(|(_, level)| !level.is_empty()).map(stated).collect();
-            let position = *positions.entry(stated.join(", ")).or_insert(facets.len());
+            let position = *positions.entry(stated.clone()).or_insert(facets.len());
             if position == facets.len() {
-                facets.push(Facet { title: stated.join(", "), cells: Vec::new() });
+                facets.push(Facet { levels: stated, cells: Vec::new() });
             }
             facets[position].cells.push(cell);
         }

@@ -1,9 +1,9 @@
 //! What it takes to run a study again.
 
-use collinear_sim::{Key, Results};
+use collinear_sim::Results;
 use serde_json::{Map, json};
 
-use super::grid::levels;
+use super::grid::resolved_design;
 use crate::Document;
 
 const VERSION: u32 = 1;
@@ -11,8 +11,8 @@ const VERSION: u32 = 1;
 /// The study with every default filled in, its seed and this version, as JSON. It also lists the
 /// figures of its `report`.
 pub fn manifest(results: &Results, report: &Document) -> String {
-    let factors = Key::all().map(|key| (key, levels(results, key))).filter(|(_, levels)| levels != &[""]);
-    let design: Map<_, _> = factors.map(|(key, levels)| (key.name().into(), json!(levels))).collect();
+    let design: Map<_, _> =
+        resolved_design(results).map(|(key, levels)| (key.name().into(), json!(levels))).collect();
     let manifest = json!({
         "version": VERSION,
         "collinear": env!("CARGO_PKG_VERSION"),

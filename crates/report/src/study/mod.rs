@@ -78,7 +78,7 @@ fn overview(results: &Results) -> Document {
     let (fewest, most) = (counts.clone().min().unwrap_or(0), counts.max().unwrap_or(0));
     let mut length = number::count(fewest)
         + &if most > fewest { format!(" to {}", number::count(most)) } else { String::new() };
-    length += " replications";
+    length += if most == 1 { " replication" } else { " replications" };
     if let Length::Precision(precision) = study.length() {
         length += &format!(" (for a precision of {precision})");
     }
@@ -99,7 +99,9 @@ fn overview(results: &Results) -> Document {
 }
 
 fn scoreboard(results: &Results, measures: &[Measure]) -> Table {
-    let columns = measures.iter().flat_map(|measure| [format!("{measure}: best"), "tied".into()]);
+    let columns = measures
+        .iter()
+        .flat_map(|measure| [format!("Least {}", describe(measure.quantity()).0), "tied".into()]);
     let mut table =
         Table::new("The cells that each estimator wins", ["Estimator".into()].into_iter().chain(columns));
     for (a, estimator) in results.study.estimators().iter().enumerate().filter(|(_, it)| !it.is_oracle()) {
@@ -110,14 +112,13 @@ fn scoreboard(results: &Results, measures: &[Measure]) -> Table {
         });
         table.row([Cell::from(&estimator.name)].into_iter().chain(counts));
     }
-    table.note("Tied means within two Monte Carlo SEs of the best, by paired differences.");
+    table.note("Tied means within two Monte Carlo SEs of the best, by paired differences. Cells whose mean errors may not exist are left out.");
     table
 }
 
 fn set_up(document: &mut Document, results: &Results) {
     let mut design = Table::new("Design", ["Key", "Levels"]).align([1], Align::Left);
-    for key in results.study.keys() {
-        let mut levels = grid::levels(results, key);
+    for (key, mut levels) in grid::resolved_design(results) {
         if levels.len() > 20 {
             levels.splice(18..levels.len() - 1, ["…".into()]);
         }
@@ -125,10 +126,10 @@ fn set_up(document: &mut Document, results: &Results) {
     }
     let mut estimators = Table::new("Estimators", ["Name", "Definition"]).align([1], Align::Left);
     for estimator in results.study.estimators() {
-        let fallback =
-            estimator.fallback.as_ref().map(|fallback| format!("; where that is undefined, {fallback}"));
-        estimators
-            .row([estimator.name.clone(), estimator.method.to_string() + &fallback.unwrap_or_default()]);
+        estimators.row([estimator.name.clone(), estimator.definition()]);
+    }
+    if results.cells.iter().any(|it| it.cell.population_r2.or(it.cell.beta_norm).is_none()) {
+        design.note("β has length 1, unless its values are given or fitted.");
     }
     estimators.note(
         "Predictors are centred and scaled to unit length. λ are the eigenvalues of their correlation matrix, α the \

@@ -6,8 +6,9 @@ use super::grid::{Grid, shown, symbol};
 use super::{capitalised, title};
 use crate::{Align, Cell, Table, number};
 
-/// The columns of values that fit across a page.
-const COLUMNS: usize = 6;
+/// The characters that fit across a page in small type, and that a value with its SE takes.
+const PAGE: usize = 150;
+const VALUE: usize = 20;
 const MARKS: [&str; 6] = ["‡", "§", "‡‡", "§§", "‡‡‡", "§§§"];
 
 #[derive(Clone, Copy)]
@@ -22,13 +23,28 @@ pub(crate) fn with_error(mean: Option<Mean>) -> Cell {
 
 /// As many tables as it takes to hold the estimators.
 pub(super) fn of_measure(grid: &Grid<'_>, measure: Measure) -> Vec<Table> {
-    let (cells, mut parts) = (&grid.results.cells, Vec::<Vec<Column>>::new());
-    for (a, _) in grid.results.study.estimators().iter().enumerate().filter(|(_, it)| it.has(measure)) {
+    let (cells, estimators) = (&grid.results.cells, grid.results.study.estimators().iter().enumerate());
+    let entries = estimators.filter(|(_, it)| it.has(measure)).map(|(a, estimator)| {
         let exact = cells.iter().any(|cell| cell.estimate(a, measure).is_some_and(|it| it.exact.is_some()));
         let columns = [Some(Column::Simulated(a)), exact.then_some(Column::Exact(a))].into_iter().flatten();
-        match parts.last_mut().filter(|part| part.len() + usize::from(exact) < COLUMNS) {
-            Some(part) => part.extend(columns),
-            None => parts.push(columns.collect()),
+        (columns, VALUE.max(estimator.name.chars().count() + 2) + usize::from(exact) * VALUE / 2)
+    });
+    let longest = |levels: &[String]| levels.iter().map(|level| level.chars().count()).max().unwrap_or(0);
+    let keys: usize = grid.factors.iter().map(|it| longest(&it.levels).max(symbol(it.key).len()) + 2).sum();
+    let (room, total) =
+        (PAGE.saturating_sub(keys).max(1), entries.clone().map(|(_, width)| width).sum::<usize>());
+    // Parts of about equal width, rather than full ones and a remnant.
+    let (fair, mut used, mut parts) = (total / total.div_ceil(room).max(1), 0, Vec::<Vec<Column>>::new());
+    for (columns, width) in entries {
+        match parts.last_mut().filter(|_| used < fair && used + width <= room) {
+            Some(part) => {
+                part.extend(columns);
+                used += width;
+            }
+            None => {
+                parts.push(columns.collect());
+                used = width;
+            }
         }
     }
     let caption = |i: usize| match parts.len() {
@@ -130,6 +146,6 @@ pub(super) fn events(results: &Results) -> Option<Table> {
             table.row([estimator.name.clone()].into_iter().chain(shown));
         }
     }
-    table.note("k = 0 is least squares and k = ∞ the intercept alone. Both count. results.csv has each cell's numbers.");
+    table.note("k = 0 is least squares, and for ridge k = ∞ is the intercept alone. Both count. results.csv has each cell's numbers.");
     any.then_some(table)
 }

@@ -97,6 +97,8 @@ impl Stack {
             Reduction::Mean => Operator::Add.fold(operand) / operand.len() as f64,
             Reduction::Geomean => geometric_mean(operand),
             Reduction::Median => median(operand),
+            Reduction::Element(j) => operand.get(j).copied().unwrap_or(Pack::splat(f64::NAN)),
+            Reduction::Last => operand[operand.len() - 1],
         };
         self.values.truncate(top + 1);
     }
@@ -111,6 +113,8 @@ impl Operator {
             Self::Multiply => a * b,
             Self::Divide => a / b,
             Self::Power => Pack::from_fn(|i| a.0[i].powf(b.0[i])),
+            Self::Less => (a - b).if_defined(a.if_below(b, Pack::ONE, Pack::ZERO), a - b),
+            Self::Greater => (a - b).if_defined(b.if_below(a, Pack::ONE, Pack::ZERO), a - b),
             Self::Min => b.if_defined(a.at_most(b), b),
             Self::Max => b.if_defined(a.at_least(b), b),
         }

@@ -12,7 +12,7 @@ pub(crate) use evaluate::Stack;
 /// A checked formula over a replication's spectrum. It displays as it was typed.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]
-pub struct Formula {
+pub(crate) struct Formula {
     text: String,
     /// In postfix order.
     steps: Vec<Step>,
@@ -64,6 +64,9 @@ enum Operator {
     Power,
     Min,
     Max,
+    /// 1 where the left side is the smaller, and 0 elsewhere.
+    Less,
+    Greater,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -72,6 +75,9 @@ enum Reduction {
     Mean,
     Geomean,
     Median,
+    /// Counting from 0.
+    Element(usize),
+    Last,
 }
 
 impl Formula {
@@ -131,7 +137,10 @@ mod tests {
 
     #[test]
     fn formulas_mean_what_they_do_in_r() {
-        let cases: [(&str, &[f64]); 14] = [
+        let cases: [(&str, &[f64]); 17] = [
+            ("lambda[1] + alpha[ 2 ] * alpha[p]", &[-20.0]),
+            ("lambda > 2 - 1", &[1.0, 0.0, 0.0]),
+            ("(alpha <= 1) + 2 * (alpha >= 1) + 4 * (alpha < 1)", &[3.0, 5.0, 2.0]),
             ("n - p - 1", &[8.0]),
             ("-2^2 + 2^-1 + 2^3^2", &[508.5]),
             ("12 / 3 / 2 * (1 + 1e-1)", &[2.2]),
@@ -156,9 +165,14 @@ mod tests {
 
     #[test]
     fn an_undefined_term_is_never_hidden() {
-        for text in
-            ["max(0, log(alpha))", "min(sqrt(alpha))", "median(log(alpha))", "sum(pmax(0, log(alpha)))"]
-        {
+        for text in [
+            "alpha[4]",
+            "sum(log(alpha) > 0)",
+            "max(0, log(alpha))",
+            "min(sqrt(alpha))",
+            "median(log(alpha))",
+            "sum(pmax(0, log(alpha)))",
+        ] {
             assert!(value(text).unwrap()[0].is_nan(), "{text}");
         }
     }
@@ -167,6 +181,8 @@ mod tests {
     fn mistakes_are_named() {
         let cases = [
             ("sum(lamda)", "did you mean `lambda`"),
+            ("sigma^2", "write `sigma2`"),
+            ("alpha[0]", "from 1"),
             ("sqr(n)", "did you mean `sqrt`"),
             ("(n + 1", "`)`"),
             ("n p", "character 3"),
@@ -186,8 +202,8 @@ mod tests {
     #[test]
     fn random_text_is_refused_or_evaluates() {
         let pieces = [
-            "n", "alpha", "lambda", "2", "0.5", "1e999", "+", "-", "^", "/", "(", ")", ",", "max(", "sum(",
-            "é", " ",
+            "n", "alpha", "lambda", "2", "0.5", "1e999", "+", "<", "[1]", "-", "^", "/", "(", ")", ",",
+            "max(", "sum(", "é", " ",
         ];
         let mut rng = ChaCha8Rng::seed_from_u64(1);
         let text =

@@ -1,7 +1,7 @@
 //! From a formula's text to its steps, with R's precedence.
 
 use winnow::Parser;
-use winnow::ascii::{float, multispace0};
+use winnow::ascii::{dec_uint, float, multispace0};
 use winnow::combinator::preceded;
 use winnow::error::EmptyError;
 use winnow::token::take_while;
@@ -57,7 +57,7 @@ pub(super) fn steps(text: &str, role: Role) -> Result<Vec<Step>, String> {
     }
     let variables = &VARIABLES[..VARIABLES.len() - usize::from(role != Role::Filter { has_k: true })];
     let mut reader = Reader { text, rest: text, variables, depth: 0, steps: Vec::new() };
-    let shape = reader.sum()?;
+    let shape = reader.comparison()?;
     if !reader.rest.trim().is_empty() {
         Err(reader.expected("an operator"))
     } else if role == Role::Parameter && shape == Shape::Vector {
@@ -100,6 +100,22 @@ impl<'a> Reader<'a> {
             self.steps.push(Step::Combine(operator));
         }
         Ok(shape)
+    }
+
+    fn comparison(&mut self) -> Result<Shape, String> {
+        use Operator::{Greater, Less};
+        let left = self.sum()?;
+        let signs = [("<=", Greater), (">=", Less), ("<", Less), (">", Greater)];
+        let Some((sign, operator)) = signs.into_iter().find(|(sign, _)| self.skip(sign)) else {
+            return Ok(left);
+        };
+        let right = self.sum()?;
+        self.steps.push(Step::Combine(operator));
+        if sign.ends_with('=') {
+            // a ≤ b is 1 − (a > b).
+            self.steps.extend([Step::Map(Map::Negate), Step::Number(1.0), Step::Combine(Operator::Add)]);
+        }
+        Ok(left.max(right))
     }
 
     fn sum(&mut self) -> Result<Shape, String> {
@@ -151,7 +167,7 @@ impl<'a> Reader<'a> {
     fn atom(&mut self) -> Result<Shape, String> {
         let word = take_while(1.., |c: char| c.is_alphanumeric() || c == '_');
         if self.skip("(") {
-            let shape = self.sum()?;
+            let shape = self.comparison()?;
             self.close().map(|()| shape)
         } else if let Some(name) = self.take(word.verify(|word: &str| word.starts_with(char::is_alphabetic)))
         {
@@ -169,9 +185,20 @@ impl<'a> Reader<'a> {
     }
 
     fn variable(&mut self, name: &str) -> Result<Shape, String> {
+        if matches!(name, "sigma" | "s") {
+            return Err(format!("a rule knows only the estimate s²; write `sigma2` for `{name}^2`"));
+        }
         let variable = look_up("name", name, self.variables)?;
         self.steps.push(Step::Variable(variable));
-        Ok(if matches!(variable, Variable::Lambda | Variable::Alpha) { Shape::Vector } else { Shape::Number })
+        if !matches!(variable, Variable::Lambda | Variable::Alpha) {
+            return Ok(Shape::Number);
+        } else if !self.skip("[") {
+            return Ok(Shape::Vector);
+        }
+        let position = self.take(dec_uint.verify_map(|position: usize| position.checked_sub(1)));
+        let element = position.map(Reduction::Element).or_else(|| self.skip("p").then_some(Reduction::Last));
+        self.steps.push(Step::Reduce(element.ok_or_else(|| self.expected("a position from 1, or `p`"))?));
+        if self.skip("]") { Ok(Shape::Number) } else { Err(self.expected("`]`")) }
     }
 
     fn call(&mut self, name: &str) -> Result<Shape, String> {
@@ -183,11 +210,11 @@ impl<'a> Reader<'a> {
             }
             _ => (Some(function), None),
         };
-        let mut shape = self.sum()?;
+        let mut shape = self.comparison()?;
         self.steps.extend(each);
         while self.skip(",") {
             let between = between.ok_or_else(|| format!("`{name}` takes one argument"))?;
-            shape = shape.max(self.sum()?);
+            shape = shape.max(self.comparison()?);
             self.steps.extend(each.into_iter().chain([between]));
         }
         self.close()?;

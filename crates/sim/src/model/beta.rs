@@ -27,7 +27,11 @@ pub(super) fn for_fixed(cell: &Cell, centred: &Mat<f64>, shrunk: &[f64]) -> Resu
         _ => stated(cell),
     };
     let signal = centred * MatRef::from_column_major_slice(&direction, cell.p, 1);
-    sized(cell, direction, signal.squared_norm_l2() / cell.n as f64)
+    // What is left when dependent columns cancel is rounding, not signal.
+    let terms: f64 = centred.col_iter().zip(&direction).map(|(column, b)| column.norm_l2() * b.abs()).sum();
+    let variance =
+        if signal.norm_l2() > 1e-10 * terms { signal.squared_norm_l2() / cell.n as f64 } else { 0.0 };
+    sized(cell, direction, variance)
 }
 
 fn stated(cell: &Cell) -> Vec<f64> {
@@ -73,7 +77,7 @@ fn eigenvector(cell: &Cell, x: MatRef<'_, f64>) -> Result<Vec<f64>, Error> {
 fn sized(cell: &Cell, direction: Vec<f64>, variance: f64) -> Result<Vec<f64>, Error> {
     let length = direction.iter().map(|b| b * b).sum::<f64>().sqrt();
     let scale = match (cell.population_r2, cell.beta_norm, &cell.beta) {
-        _ if length == 0.0 => 1.0,
+        _ if length == 0.0 || cell.population_r2 == Some(0.0) => 0.0,
         (Some(r2), ..) => cell.sigma * (r2 / (1.0 - r2) / variance).sqrt(),
         (_, Some(norm), _) => norm / length,
         (.., Beta::Values(_) | Beta::Fitted) => 1.0,

@@ -65,7 +65,8 @@ pub struct Estimate {
 }
 
 /// An estimator's place by paired differences. An oracle has none, and nor has an estimator that
-/// was undefined in some replications, since it did not face the same data.
+/// was undefined in some replications, since it did not face the same data. Nobody has one where
+/// the means may not exist, or after a single replication.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Standing {
     /// It has the least mean loss.
@@ -84,7 +85,7 @@ pub struct Events {
     pub fallbacks: u64,
     /// Those in which a search or a formula gave k = 0, which is least squares.
     pub k_zero: u64,
-    /// Those in which it gave k = ∞, which is the intercept alone.
+    /// Those in which it gave k = ∞, which for ridge is the intercept alone.
     pub k_infinite: u64,
 }
 

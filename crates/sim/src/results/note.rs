@@ -12,7 +12,7 @@ pub enum Note {
     InfiniteMean,
     /// Another estimator in such a cell, whose mean may be infinite too.
     MeanMayBeInfinite,
-    /// The errors may have no finite variance, since n ≤ p + 4 with random predictors.
+    /// The errors may have no finite variance, since p − 2 ≤ n ≤ p + 4 with random predictors.
     FewRows,
     /// Squared errors have no finite variance under t errors with 4 degrees of freedom or fewer.
     HeavyErrors,
@@ -28,6 +28,8 @@ pub enum Note {
     RuleUndefined,
     /// k was infinite in some replications.
     InfiniteK,
+    /// k has so long a tail that its mean may not exist.
+    HeavyTailedK,
     /// No slope has a sign to get wrong.
     ZeroBeta,
     /// The estimator made no error at all, so its efficiency is infinite.
@@ -39,7 +41,9 @@ impl Note {
     pub(crate) fn on_tails(cell: &Cell) -> Option<Self> {
         if cell.has_infinite_risk() {
             Some(Self::MeanMayBeInfinite)
-        } else if cell.predictors == Predictors::Random && (cell.p + 1..=cell.p + 4).contains(&cell.n) {
+        } else if cell.predictors == Predictors::Random
+            && (cell.p.saturating_sub(2)..=cell.p + 4).contains(&cell.n)
+        {
             Some(Self::FewRows)
         } else {
             matches!(cell.errors, Errors::T(..=4.0)).then_some(Self::HeavyErrors)
@@ -53,15 +57,16 @@ impl fmt::Display for Note {
             Self::InfiniteMean => {
                 "the mean error of least squares does not exist (it is infinite) when n <= p + 2; use the median"
             }
-            Self::MeanMayBeInfinite => "the mean may not exist when n <= p + 2; use the median",
-            Self::FewRows => "the variance may be infinite when n <= p + 4; the Monte Carlo SE is unreliable",
+            Self::MeanMayBeInfinite => "the mean may not exist when p <= n <= p + 2; use the median",
+            Self::FewRows => "the variance may be infinite when p - 2 <= n <= p + 4; the Monte Carlo SE is unreliable",
             Self::HeavyErrors => "the variance is infinite under t errors with df <= 4; the Monte Carlo SE is unreliable",
             Self::RankDeficient => "least squares is undefined because the rank is below p",
             Self::PastRank => "undefined because there are fewer components than were asked for",
             Self::NoResidualDf => "undefined where it needs s² because there are no residual degrees of freedom",
             Self::ExactFit => "an exact fit has no residual standard error and counts as undefined",
             Self::RuleUndefined => "replications in which the rule gave no valid value count as undefined",
-            Self::InfiniteK => "k was infinite (the intercept alone) in some replications; use a median or k_infinite",
+            Self::InfiniteK => "the penalty was infinite in some replications; see median_k and k_infinite",
+            Self::HeavyTailedK => "the penalty has a heavy tail and its mean may not exist; use median_k",
             Self::NoError => "infinite because the estimator made no error",
             Self::ZeroBeta => "undefined because every true slope is zero",
         })

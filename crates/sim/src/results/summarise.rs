@@ -1,10 +1,10 @@
 //! From running sums to estimates, standard errors and standings.
 
-use collinear_core::{Components, Estimator};
+use collinear_core::{Components, Estimator, RidgeRule};
 use rayon::prelude::*;
 
 use super::{CellResults, Estimate, Events, Mean, Note, Results, Standing};
-use crate::tally::{Layout, Moments, Series, Tally};
+use crate::tally::{Layout, Moments, Scale, Series, Tally};
 use crate::{Beta, Cell, Errors, Measure, Method, Predictors, Quantity, Study};
 
 /// A paired difference within this many standard errors is a tie.
@@ -52,8 +52,9 @@ impl Summary<'_> {
             events: estimators.map(|(a, _)| self.events(a)).collect(),
             differences: self.layout.series.iter().zip(&self.tally.moments).filter_map(difference).collect(),
         };
-        for loss in [Quantity::CoefMse, Quantity::PredictionMse] {
-            self.rank(&mut results, loss);
+        if self.replications > 1 && !self.cell.has_infinite_risk() {
+            self.rank(&mut results, Quantity::CoefMse);
+            self.rank(&mut results, Quantity::PredictionMse);
         }
         results
     }
@@ -78,7 +79,7 @@ impl Summary<'_> {
             Measure::Median(_) => {
                 let histogram =
                     &self.tally.histograms[self.medians.iter().take_while(|&&m| m != (a, quantity)).count()];
-                (histogram.count(), histogram.median(quantity == Quantity::Components))
+                (histogram.count(), histogram.median(Scale::of(quantity, self.cell.sigma)))
             }
             Measure::Bias2 => (values.count(), self.tally.errors[a].split().map(|[bias2, _]| bias2)),
             Measure::Variance => (values.count(), self.tally.errors[a].split().map(|[_, variance]| variance)),
@@ -88,12 +89,14 @@ impl Summary<'_> {
             }
             Measure::BeatsOls(_) => {
                 let wins = self.moments(Series::Below(a, ols, quantity));
-                let mcse = |share: f64| Some((share * (1.0 - share) / wins.count() as f64).sqrt());
+                let mcse = |share: f64| {
+                    (wins.count() > 1).then(|| (share * (1.0 - share) / wins.count() as f64).sqrt())
+                };
                 (wins.count(), wins.mean().map(|value| Mean { value, mcse: mcse(value) }))
             }
         };
         let undefined = self.replications.saturating_sub(replications);
-        let note = if self.has_infinite_mean(a, measure) {
+        let note = if replications > 0 && self.has_infinite_mean(a, measure) {
             Some(Note::InfiniteMean)
         } else if infinite > 0 && mean.is_none() {
             Some(Note::InfiniteK)
@@ -101,6 +104,8 @@ impl Summary<'_> {
             Some(self.why_undefined(a, measure))
         } else if mean.is_none() {
             Some(Note::NoError)
+        } else if measure == Measure::Mean(Quantity::K) && self.has_wild_penalty(a, values) {
+            Some(Note::HeavyTailedK)
         } else {
             Note::on_tails(self.cell).filter(|_| averages_a_loss(measure))
         };
@@ -121,6 +126,13 @@ impl Summary<'_> {
         let involves_ols =
             measure.needs_ols() || self.study.estimators[a].method.is_least_squares(self.cell.p);
         self.cell.has_infinite_risk() && averages_a_loss(measure) && involves_ols
+    }
+
+    /// 1/α² and 1/|α| have no mean. Other rules are judged by their spread.
+    fn has_wild_penalty(&self, a: usize, k: &Moments) -> bool {
+        let divides = |e: &Estimator| matches!(e.ridge_rule(), Some(RidgeRule::KibriaAm | RidgeRule::Km3));
+        let spread = k.variance().zip(k.mean()).is_some_and(|(variance, mean)| variance > 25.0 * mean * mean);
+        spread || self.study.estimators[a].uses(divides)
     }
 
     fn why_undefined(&self, a: usize, measure: Measure) -> Note {

@@ -46,7 +46,7 @@ pub struct Run {
     version: u32,
     study: Study,
     shard: Shard,
-    /// For each cell. It is empty until a pilot run has turned a precision into counts.
+    /// For each cell. With a precision, it grows as the pilot run goes on.
     replications: Vec<u64>,
     blocks_done: u64,
     tallies: Vec<Option<Tally>>,
@@ -77,11 +77,11 @@ impl Run {
 
     /// Takes over the progress of a stored run. If that is of another study or shard, it is left
     /// alone, and the error names what differs.
-    pub fn resume(&mut self, stored: Self) -> Result<(), &'static str> {
+    pub fn resume(&mut self, stored: Self) -> Result<(), Error> {
         if let Some(part) =
             self.study.difference(&stored.study).or((self.shard != stored.shard).then_some("shard"))
         {
-            return Err(part);
+            return Err(Error::OtherRun(part));
         }
         (self.replications, self.blocks_done, self.tallies) =
             (stored.replications, stored.blocks_done, stored.tallies);
@@ -91,21 +91,24 @@ impl Run {
     /// Works for about `time`, or to the end, on as many threads as rayon's current pool has.
     /// `progress` gets the size of each finished block.
     ///
-    /// With a precision, the first call is the pilot run.
+    /// With a precision, the pilot run comes first, and can pause between cells.
     pub fn advance(&mut self, time: Option<Duration>, progress: &(dyn Fn(u64) + Sync)) -> Result<(), Error> {
         let (cells, cache) = (self.study.cells(), self.cache.as_mut().ok_or(Error::Stored)?);
-        if let (Length::Precision(precision), true) = (self.study.length, self.replications.is_empty()) {
-            self.replications = precision::replications(&self.study, cells, precision)?;
-            if time.is_some() {
+        let deadline = time.and_then(|time| Instant::now().checked_add(time));
+        while let (Length::Precision(precision), Some(cell)) =
+            (self.study.length, cells.get(self.replications.len()))
+        {
+            self.replications.push(precision::replications(&self.study, cell, precision)?);
+            if deadline.is_some_and(|deadline| Instant::now() >= deadline) {
                 return Ok(());
             }
         }
         let work = Work {
             study: &self.study,
-            cells: cells,
+            cells,
             plan: &Plan::new(cells, &self.replications, self.shard),
             stage: Stage::Main,
-            deadline: time.and_then(|time| Instant::now().checked_add(time)),
+            deadline,
             progress,
         };
         match work.run(self.blocks_done, &mut self.tallies, cache) {
@@ -125,15 +128,10 @@ impl Run {
         &self.study
     }
 
-    /// The part of it that this run covers.
-    pub fn shard(&self) -> Shard {
-        self.shard
-    }
-
     /// The replications done and the replications in all, over this shard's part of every cell.
-    /// It is `None` before a pilot run.
+    /// It is `None` until a pilot run has ended.
     pub fn progress(&self) -> Option<(u64, u64)> {
-        let plan = (!self.replications.is_empty()).then(|| self.plan())?;
+        let plan = (self.replications.len() == self.tallies.len()).then(|| self.plan())?;
         Some((plan.replications_in(self.blocks_done).sum(), plan.replications_in(plan.blocks()).sum()))
     }
 
@@ -169,7 +167,7 @@ impl Run {
             .as_ref()
             .map(|run| run.version)
             .or_else(|_| serde_json::from_str(json).map(|v: Versioned| v.version));
-        if let Ok(later @ 2..) = version {
+        if let Some(later) = version.ok().filter(|&version| version > VERSION) {
             return Err(Error::Version(later));
         }
         let run = run.map_err(|error| Error::Damaged(error.to_string()))?;
@@ -187,7 +185,10 @@ impl Run {
         let (cells, layout) = (self.study.cells(), Layout::new(&self.study));
         let counts_fit = match self.study.length {
             Length::Replications(count) => self.replications == vec![count; cells.len()],
-            Length::Precision(_) => [0, cells.len()].contains(&self.replications.len()),
+            Length::Precision(_) => {
+                self.replications.len() == cells.len()
+                    || self.replications.len() < cells.len() && self.blocks_done == 0
+            }
         };
         let tally_fits = |((cell, tally), done): ((_, &Option<Tally>), u64)| match tally {
             Some(tally) => {

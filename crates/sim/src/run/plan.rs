@@ -122,10 +122,11 @@ impl Plan {
     }
 }
 
-/// Whole batches: about a 32nd of the cell, but no more than 4,096 replications or a moment's
-/// work. It must not depend on the estimators, since it decides how sums are rounded.
+/// Whole batches: a 1,024th of the cell, so that shards are even, but no more than 4,096
+/// replications or a moment's work. Cheap cells get up to a 32nd, which keeps the bookkeeping small.
+/// It must not depend on the estimators, since it decides how sums are rounded.
 fn block_size(cell: &Cell, replications: u64) -> u64 {
-    const ARITHMETIC: u64 = 400_000_000;
+    const ARITHMETIC: Range<u64> = 40_000..400_000_000;
     let (n, p, lanes) = (cell.n as u64, cell.p as u64, Pack::LANES as u64);
     let rows = if cell.errors == Errors::Normal { n.min(p) } else { n };
     let cost = match (&cell.predictors, cell.errors) {
@@ -133,7 +134,9 @@ fn block_size(cell: &Cell, replications: u64) -> u64 {
         (Predictors::Random, _) => rows + p * n.min(p).pow(2),
         _ => rows * p,
     };
-    replications.div_ceil(32 * lanes).min(ARITHMETIC / lanes / cost).clamp(1, 256) * lanes
+    let (batches, batches_in) = (replications.div_ceil(lanes), |arithmetic: u64| arithmetic / lanes / cost);
+    let wanted = batches_in(ARITHMETIC.start).clamp(batches.div_ceil(1024), batches.div_ceil(32));
+    wanted.min(batches_in(ARITHMETIC.end)).clamp(1, 256) * lanes
 }
 
 #[cfg(test)]
@@ -142,7 +145,7 @@ mod tests {
 
     #[test]
     fn shards_cover_each_replication_once_in_nearly_equal_parts() {
-        let (cells, counts) = (vec![Cell { n: 10, p: 3, ..Cell::default() }; 3], [5, 70_001, 1_000]);
+        let (cells, counts) = (vec![Cell { n: 30, p: 20, ..Cell::default() }; 3], [5, 70_001, 1_000]);
         for shards in [1, 2, 7, 100] {
             let mut runs = counts.map(|count| vec![0; count as usize]);
             for index in 1..=shards {
@@ -155,7 +158,7 @@ mod tests {
                     assert!(plan.replications_in(number + 1).eq(own));
                 }
                 assert!(plan.block(plan.blocks()).is_none());
-                assert!(own[1].abs_diff(counts[1] / shards) <= counts[1] / 30);
+                assert!(own[1].abs_diff(counts[1] / shards) <= 80);
             }
             assert!(runs.iter().flatten().all(|&times| times == 1));
         }

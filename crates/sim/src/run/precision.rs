@@ -11,8 +11,11 @@ const PILOT: u64 = 2_000;
 const MARGIN: f64 = 1.25;
 const FEWEST: f64 = 100.0;
 
-/// For each cell, enough that every fit measure and loss has a relative SE within `precision`.
-pub(super) fn replications(study: &Study, cells: &[Cell], precision: f64) -> Result<Vec<u64>, Error> {
+/// An R² nearer to 0 than this needs no more digits.
+const SMALLEST_R2: f64 = 0.01;
+
+/// Enough that every fit measure and loss in `cell` has a relative SE within `precision`.
+pub(super) fn replications(study: &Study, cell: &Cell, precision: f64) -> Result<u64, Error> {
     let mut targets: Vec<Quantity> =
         study.measures.iter().map(|m| m.quantity()).filter(|q| q.is_paired()).collect();
     if targets.is_empty() {
@@ -20,29 +23,27 @@ pub(super) fn replications(study: &Study, cells: &[Cell], precision: f64) -> Res
     }
     let mut pilot = study.clone();
     pilot.measures = targets.iter().copied().map(Measure::Mean).collect();
-    let (plan, mut tallies) =
-        (Plan::new(cells, &vec![PILOT; cells.len()], Shard::WHOLE), vec![None; cells.len()]);
-    let work =
-        Work { study: &pilot, cells, plan: &plan, stage: Stage::Pilot, deadline: None, progress: &|_| {} };
+    let (cells, mut tallies) = (std::slice::from_ref(cell), [None]);
+    let plan = &Plan::new(cells, &[PILOT], Shard::WHOLE);
+    let work = Work { study: &pilot, cells, plan, stage: Stage::Pilot, deadline: None, progress: &|_| {} };
     work.run(0, &mut tallies, &mut ModelCache::default())?;
 
-    let layout = Layout::new(&pilot);
-    let counts = cells.iter().zip(tallies.iter().flatten()).map(|(cell, tally)| {
-        let needs = layout.series.iter().zip(&tally.moments).filter_map(|(series, moments)| match *series {
-            // Without a finite variance, no count gives a precision.
-            Series::Value(_, quantity) if !(quantity.is_loss() && Note::on_tails(cell).is_some()) => {
-                let spread = moments.variance()? / (precision * moments.mean()?).powi(2);
-                Some(MARGIN * spread * PILOT as f64 / moments.count() as f64)
-            }
-            _ => None,
-        });
-        let floor = if Note::on_tails(cell).is_some() { precision.powi(-2).max(FEWEST) } else { FEWEST };
-        match needs.fold(floor, f64::max) {
-            needed if needed <= limits::REPLICATIONS as f64 => Ok(round_up(needed)),
-            needed => Err(Error::Precision { cell: cell.describe(&study.keys()), needed }),
+    let (layout, heavy_tails) = (Layout::new(&pilot), Note::on_tails(cell).is_some());
+    let moments = tallies.iter().flatten().flat_map(|tally| &tally.moments);
+    let needs = layout.series.iter().zip(moments).filter_map(|(series, moments)| match *series {
+        // Without a finite variance, no count gives a precision.
+        Series::Value(_, quantity) if !(quantity.is_loss() && heavy_tails) => {
+            let floor =
+                if matches!(quantity, Quantity::R2 | Quantity::R2Explained) { SMALLEST_R2 } else { 0.0 };
+            let spread = moments.variance()? / (precision * moments.mean()?.abs().max(floor)).powi(2);
+            Some(MARGIN * spread * PILOT as f64 / moments.count() as f64)
         }
+        _ => None,
     });
-    counts.collect()
+    match needs.fold(if heavy_tails { precision.powi(-2).max(FEWEST) } else { FEWEST }, f64::max) {
+        needed if needed <= limits::REPLICATIONS as f64 => Ok(round_up(needed)),
+        needed => Err(Error::Precision { cell: cell.describe(&study.keys()), needed }),
+    }
 }
 
 /// To two digits, so that a last bit that differs between machines does not change the count.

@@ -17,27 +17,26 @@ pub trait CustomFilter: Send + Sync {
 
 /// A [`CustomFilter`] inside a study. It is stored by its contestant's name alone.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Custom {
+pub(crate) struct Custom {
     #[serde(skip)]
     pub(crate) filter: Option<Arc<dyn CustomFilter>>,
 }
 
 /// A named estimator.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Contestant {
     /// Its name in the results.
     pub name: String,
     /// How it is fitted and tuned.
-    pub method: Method,
+    pub(crate) method: Method,
     /// What is used in a replication where `method` is undefined.
-    pub fallback: Option<Method>,
+    pub(crate) fallback: Option<Method>,
 }
 
 /// The estimators that are tuned by one continuous number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Family {
+pub(crate) enum Family {
     /// f = λ/(λ+k).
     Ridge,
     /// f = (λ−k)/(λ+k).
@@ -49,8 +48,7 @@ pub enum Family {
 /// How an estimator gets its filter factors.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Method {
+pub(crate) enum Method {
     /// One of the core crate's.
     BuiltIn(Estimator),
     /// k or d comes from a formula.
@@ -80,6 +78,14 @@ impl Family {
 }
 
 impl Contestant {
+    /// How it is fitted and tuned, in words.
+    pub fn definition(&self) -> String {
+        match &self.fallback {
+            Some(fallback) => format!("{}; where that is undefined, {fallback}", self.method),
+            None => self.method.to_string(),
+        }
+    }
+
     /// Whether `measure` means anything for this estimator. PCR has no k, for example.
     pub fn has(&self, measure: Measure) -> bool {
         !measure.quantity().is_tuning() || self.method.tuning() == Some(measure.quantity())

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{UserData, digest};
+use super::{DataSource, UserData, digest};
 
 /// How the predictors are correlated.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -144,7 +144,7 @@ impl fmt::Display for Beta {
             Self::Fitted => write!(f, "fitted"),
             Self::Values(values) if values.len() > 8 => write!(f, "values({})", fingerprint(values.iter())),
             Self::Values(values) => {
-                write!(f, "values({})", values.iter().map(f64::to_string).collect::<Vec<_>>().join(" "))
+                write!(f, "values({})", values.iter().map(f64::to_string).collect::<Vec<_>>().join("; "))
             }
         }
     }
@@ -156,7 +156,7 @@ impl fmt::Display for Errors {
             Self::Normal => write!(f, "normal"),
             Self::T(df) => write!(f, "t({df})"),
             Self::Skewed(skewness) => write!(f, "skewed({skewness})"),
-            Self::Contaminated { share, scale } => write!(f, "contaminated({share} {scale})"),
+            Self::Contaminated { share, scale } => write!(f, "contaminated({share}; {scale})"),
             Self::Heteroscedastic(strength) => write!(f, "heteroscedastic({strength})"),
         }
     }
@@ -167,10 +167,11 @@ impl fmt::Display for Predictors {
         match self {
             Self::Random => write!(f, "random"),
             Self::Fixed => write!(f, "fixed"),
-            Self::File(data) => match &data.source.formula {
-                Some(formula) => write!(f, "file({}: {formula})", data.source.file),
-                None => write!(f, "file({})", data.source.file),
-            },
+            Self::File(data) => {
+                let DataSource { file, y, formula, sheet, .. } = &data.source;
+                let parts = [file].into_iter().chain(sheet).chain(y).chain(formula).map(String::as_str);
+                write!(f, "file({})", parts.collect::<Vec<_>>().join("; "))
+            }
         }
     }
 }

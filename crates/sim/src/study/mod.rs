@@ -12,7 +12,9 @@ use std::sync::{Arc, OnceLock};
 use collinear_core::Estimator;
 use serde::{Deserialize, Serialize};
 
-pub use contestant::{Contestant, Custom, CustomFilter, Family, Method};
+use contestant::Custom;
+pub use contestant::{Contestant, CustomFilter};
+pub(crate) use contestant::{Family, Method};
 pub use data::{DataSet, DataSource, UserData};
 use design::Level;
 pub use design::{Cell, Key};
@@ -158,11 +160,11 @@ impl Study {
     /// The first part in which two studies differ.
     pub(crate) fn difference(&self, other: &Self) -> Option<&'static str> {
         let parts = [
-            (self.seed != other.seed, "seed"),
-            (self.length != other.length, "replication count"),
-            (self.design != other.design, "design"),
+            (self.design != other.design, "design or data file"),
             (self.estimators != other.estimators, "list of estimators"),
             (self.measures != other.measures, "list of measures"),
+            (self.seed != other.seed, "seed"),
+            (self.length != other.length, "replication count"),
         ];
         parts.into_iter().find(|&(differs, _)| differs).map(|(_, part)| part)
     }

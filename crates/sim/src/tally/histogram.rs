@@ -1,8 +1,9 @@
 //! Medians in constant memory, from counts in fixed logarithmic bins.
 
+use collinear_core::spectral::Real;
 use serde::{Deserialize, Serialize};
 
-use crate::Mean;
+use crate::{Mean, Quantity};
 
 /// A bin is a double's sign, exponent and first 8 bits, so it spans at most 0.4%, and a whole
 /// number below 512 is the edge of its own bin.
@@ -14,6 +15,44 @@ pub(crate) struct Histogram {
     bins: Vec<(i32, u64)>,
     /// The least and greatest finite values, which keep a constant's median exact.
     range: Option<(f64, f64)>,
+}
+
+/// The scale on which a quantity is binned. Where its values crowd against a bound, the bins are
+/// logarithmic in the distance from that bound.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Scale {
+    Plain,
+    Whole,
+    Above(f64),
+    Odds,
+}
+
+impl Scale {
+    pub fn of(quantity: Quantity, sigma: f64) -> Self {
+        match quantity {
+            Quantity::Components => Self::Whole,
+            Quantity::PredictionMse => Self::Above(sigma.powi(2)),
+            Quantity::R2 => Self::Odds,
+            _ => Self::Plain,
+        }
+    }
+
+    #[inline(always)]
+    pub fn forward<T: Real>(self, value: T) -> T {
+        match self {
+            Self::Plain | Self::Whole => value,
+            Self::Above(bound) => value - bound,
+            Self::Odds => value / (T::ONE - value),
+        }
+    }
+
+    fn back(self, value: f64) -> f64 {
+        match self {
+            Self::Plain | Self::Whole => value,
+            Self::Above(bound) => value + bound,
+            Self::Odds => 1.0 / (1.0 + value.recip()),
+        }
+    }
 }
 
 fn bin_of(value: f64) -> i32 {
@@ -53,34 +92,40 @@ impl Histogram {
         self.bins.iter().map(|&(_, count)| count).sum()
     }
 
-    /// The median, with an SE from the order statistics that bound its 95% interval. `whole` says
-    /// that the values are whole numbers.
-    pub fn median(&self, whole: bool) -> Option<Mean> {
-        let last = self.count().checked_sub(1)?;
-        let at = |rank| self.order_statistic(rank, whole);
-        let reach = ((0.98 * (self.count() as f64).sqrt()).round() as u64).min(last / 2);
+    /// The median, with an SE from the order statistics that bound its 95% interval.
+    pub fn median(&self, scale: Scale) -> Option<Mean> {
+        let (last, count) = (self.count().checked_sub(1)?, self.count() as f64);
+        let at = |rank| self.order_statistic(rank, scale).0;
+        let reach = ((0.98 * count.sqrt()).round() as u64).min(last / 2);
         let (lower, upper) = (last / 2 - reach, last.div_ceil(2) + reach);
         // The median's rank has standard deviation √R/2.
-        let mcse = (at(upper) - at(lower)) / (upper - lower) as f64 * (self.count() as f64).sqrt() / 2.0;
+        let sampling = (at(upper) - at(lower)) / (upper - lower) as f64 * count.sqrt() / 2.0;
+        let mcse = sampling.hypot(self.order_statistic(last / 2, scale).1 / count);
         let value = at(last / 2).midpoint(at(last.div_ceil(2)));
         value.is_finite().then_some(Mean { value, mcse: mcse.is_finite().then_some(mcse) })
     }
 
-    /// Takes the values in a bin as evenly spread over it.
-    fn order_statistic(&self, mut rank: u64, whole: bool) -> f64 {
+    /// Takes the values in a bin as evenly spread over it. That is the less true the more of them
+    /// the bin holds, so this also returns half its width times its count.
+    fn order_statistic(&self, mut rank: u64, scale: Scale) -> (f64, f64) {
         for &(bin, count) in &self.bins {
             if rank >= count {
                 rank -= count;
                 continue;
             }
             let (near, far) = (edge(bin), edge(bin + bin.signum()));
-            let Some((least, greatest)) = self.range.filter(|_| !whole && near.is_finite()) else {
-                return near;
+            let Some((least, greatest)) = self.range.filter(|_| scale != Scale::Whole && near.is_finite())
+            else {
+                return (scale.back(near), 0.0);
             };
-            let (low, high) = (near.min(far).max(least), near.max(far).min(greatest));
-            return low + (high - low) * (rank as f64 + 0.5) / count as f64;
+            let [low, high] =
+                [near.min(far).max(least), near.max(far).min(greatest)].map(|it| scale.back(it));
+            return (
+                low + (high - low) * (rank as f64 + 0.5) / count as f64,
+                (high - low) / 2.0 * count as f64,
+            );
         }
-        f64::NAN
+        (f64::NAN, f64::NAN)
     }
 }
 
@@ -105,7 +150,7 @@ mod tests {
                 histogram.merge(&Histogram::of(&values[count / 2..]));
                 values.sort_by(f64::total_cmp);
                 let expected = values[(count - 1) / 2].midpoint(values[count / 2]);
-                assert!((histogram.median(false).unwrap().value / expected - 1.0).abs() < 0.005);
+                assert!((histogram.median(Scale::Plain).unwrap().value / expected - 1.0).abs() < 0.005);
             }
         }
     }
@@ -114,15 +159,31 @@ mod tests {
     fn the_standard_error_is_that_of_a_uniform_median() {
         let mut rng = ChaCha8Rng::seed_from_u64(2);
         let values: Vec<f64> = (0..1_000_000).map(|_| rng.random()).collect();
-        assert!((Histogram::of(&values).median(false).unwrap().mcse.unwrap() / 0.0005 - 1.0).abs() < 0.1);
+        assert!(
+            (Histogram::of(&values).median(Scale::Plain).unwrap().mcse.unwrap() / 0.0005 - 1.0).abs() < 0.1
+        );
+    }
+
+    #[test]
+    fn the_standard_error_covers_a_distribution_narrower_than_a_bin() {
+        for (offset, width) in [(0.999, -1e-4), (1.0, 1e-3), (1.0, 1e-2)] {
+            let values = (1..=100_001).map(|i| offset - width * (f64::from(i) / 100_002.0).ln());
+            let odds = (width < 0.0).then_some(Scale::Odds);
+            for scale in [Scale::Plain, odds.unwrap_or(Scale::Above(1.0))] {
+                let binned: Vec<f64> = values.clone().map(|value| scale.forward(value)).collect();
+                let median = Histogram::of(&binned).median(scale).unwrap();
+                let miss = (median.value - offset - width * 2f64.ln()).abs();
+                assert!(miss < median.mcse.unwrap() && (scale == Scale::Plain || miss < 1e-3 * width.abs()));
+            }
+        }
     }
 
     #[test]
     fn constants_zeros_counts_and_infinities_are_exact() {
-        let median = |values: &[f64], whole| Histogram::of(values).median(whole).map(|median| median.value);
-        assert_eq!(median(&[0.3, f64::NAN, 0.3, 0.3], false), Some(0.3));
-        assert_eq!(median(&[0.0, 0.0, 5.0], false), Some(0.0));
-        assert_eq!(median(&[1.0, 3.0, 3.0, 7.0], true), Some(3.0));
-        assert_eq!(median(&[1.0, f64::INFINITY, f64::INFINITY], false), None);
+        let median = |values: &[f64], scale| Histogram::of(values).median(scale).map(|median| median.value);
+        assert_eq!(median(&[0.3, f64::NAN, 0.3, 0.3], Scale::Plain), Some(0.3));
+        assert_eq!(median(&[0.0, 0.0, 5.0], Scale::Plain), Some(0.0));
+        assert_eq!(median(&[1.0, 3.0, 3.0, 7.0], Scale::Whole), Some(3.0));
+        assert_eq!(median(&[1.0, f64::INFINITY, f64::INFINITY], Scale::Plain), None);
     }
 }

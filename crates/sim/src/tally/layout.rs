@@ -131,8 +131,8 @@ impl<'a> Layout<'a> {
 }
 
 impl Cell {
-    /// Whether least squares exists, but its errors have no finite mean.
+    /// Whether the errors of the unshrunk fit, of least norm if need be, have no finite mean.
     pub(crate) fn has_infinite_risk(&self) -> bool {
-        self.predictors == Predictors::Random && (self.p + 1..=self.p + 2).contains(&self.n)
+        self.predictors == Predictors::Random && (self.p..=self.p + 2).contains(&self.n)
     }
 }

@@ -20,6 +20,7 @@ use crate::model::Risk;
 use crate::{Cell, Quantity};
 use bias::ErrorSums;
 use histogram::Histogram;
+pub(crate) use histogram::Scale;
 pub(crate) use layout::{Layout, Series};
 use moments::LaneMoments;
 pub(crate) use moments::Moments;
@@ -39,6 +40,7 @@ pub(crate) struct Tally {
 pub(crate) struct Block<'a> {
     layout: &'a Layout<'a>,
     medians: Vec<(usize, Quantity)>,
+    sigma: f64,
     moments: Vec<LaneMoments>,
     samples: Vec<Vec<f64>>,
     histograms: Vec<Histogram>,
@@ -56,6 +58,7 @@ impl<'a> Block<'a> {
             histograms: Vec::new(),
             errors: vec![vec![Pack::ZERO; cell.p + 2]; splits],
             medians,
+            sigma: cell.sigma,
         }
     }
 
@@ -79,7 +82,8 @@ impl<'a> Block<'a> {
             moments.add(series.of(&evaluator.outcomes) + inactive);
         }
         for (values, &(estimator, quantity)) in self.samples.iter_mut().zip(&self.medians) {
-            values.extend_from_slice(&(evaluator.outcomes[estimator].score(quantity) + inactive).0);
+            let scores = evaluator.outcomes[estimator].score(quantity) + inactive;
+            values.extend_from_slice(&Scale::of(quantity, self.sigma).forward(scores).0);
         }
         let predictors = evaluator.errors.len() / evaluator.outcomes.len();
         for (sums, errors) in self.errors.iter_mut().zip(evaluator.errors.chunks_exact(predictors)) {

@@ -89,9 +89,14 @@ fn an_infinite_penalty_is_counted_and_leaves_no_mean() {
 #[test]
 fn a_precision_is_met_without_much_to_spare() {
     let design = "n = [15, 100]\np = 4\ncorrelation = 0.9";
-    for cell in
-        run("precision = 0.01", design, r#"{ method = "ols" }, { method = "ridge", k = "hkb" }"#).cells
+    for cell in run(
+        "precision = 0.01",
+        design,
+        r#"{ method = "ols" }, { method = "ridge", k = "hkb" }, { method = "pcr", components = 0 }"#,
+    )
+    .cells
     {
+        assert_eq!(mean(&cell, 2, "r2").value, 0.0);
         let relative =
             cell.estimates.iter().map(|it| it.mean.map_or(0.0, |mean| mean.mcse.unwrap() / mean.value));
         assert!((0.006..0.0105).contains(&relative.fold(0.0, f64::max)));
@@ -134,4 +139,24 @@ fn errors_have_the_shape_that_they_are_named_for() {
             assert!((moment(of_y, of_x) - value).abs() < tolerance, "moment {of_y}, {of_x} of {cell:?}");
         }
     }
+}
+
+#[test]
+fn without_signal_kibria_lukman_by_default_beats_least_squares() {
+    let design = "n = 20\np = 4\ncorrelation = 0.5\nbeta = 'zero'";
+    let cell = run("replications = 500", design, "{ method = 'ols' }, { method = 'kl' }").cells.remove(0);
+    assert!(mean(&cell, 1, "coef_mse").value < 0.6 * mean(&cell, 0, "coef_mse").value);
+}
+
+#[test]
+fn means_that_may_not_exist_are_marked_and_not_ranked() {
+    let (top, estimators) = (
+        "replications = 200\nmeasures = ['coef_mse', 'k']",
+        "{ method = 'ridge', k = 'gcv' }, { method = 'ridge', k = 'kibria_am' }",
+    );
+    let cells = run(top, "n = [4, 6, 30]\np = 6\ncorrelation = 0.5", estimators).cells;
+    let rows = cells.iter().map(|cell| cell.estimate(0, measure("coef_mse")).unwrap());
+    let expected = [(Some(Note::FewRows), true), (Some(Note::MeanMayBeInfinite), false), (None, true)];
+    assert!(rows.map(|row| (row.note, row.standing.is_some())).eq(expected));
+    assert_eq!(cells[2].estimate(1, measure("k")).unwrap().note, Some(Note::HeavyTailedK));
 }

@@ -1,8 +1,8 @@
 //! A replayed replication, fitted alone by the core crate, gives the numbers that the study used.
 
 use collinear_core::faer::Mat;
-use collinear_core::{Estimator, Regression};
-use collinear_sim::{DataSet, Method, Predictors, Quantity, Replay};
+use collinear_core::{Components, Estimator, LiuD, Regression, RidgeRule};
+use collinear_sim::{DataSet, Predictors, Quantity, Replay};
 
 use crate::*;
 
@@ -22,12 +22,21 @@ fn every_route_agrees_with_a_single_fit() {
     let estimators = r#"{ method = "ols" }, { method = "ridge", k = 0.1 }, { method = "ridge", k = "dk" },
         { method = "ridge", k = "km6" }, { method = "ridge", k = "loo" }, { method = "kibria_lukman", k = "hkb" },
         { method = "pcr", components = 2 }, { method = "pls", components = 2 }, { method = "liu", d = "loo" }"#;
+    let ridges = [0.1.into(), RidgeRule::Dk.into(), RidgeRule::Km6.into(), RidgeRule::Loo.into()]
+        .map(Estimator::Ridge);
+    let (kl, two) = (Estimator::KibriaLukman(RidgeRule::Hkb.into()), Components::Count(2));
+    let in_core = [
+        &[Estimator::Ols],
+        &ridges[..],
+        &[kl, Estimator::Pcr(two), Estimator::Pls(two), Estimator::Liu(LiuD::Loo)],
+    ]
+    .concat();
     let (study, mut compared) = (study("replications = 50", design, estimators), 0);
     for (cell, replication) in study.cells().iter().zip((0..50).cycle()) {
         let replay = study.replay(cell, replication).unwrap();
         let data = Regression::new(replay.x.as_ref(), &replay.y);
         for (a, (contestant, ours)) in study.estimators().iter().zip(&replay.fits).enumerate() {
-            let Method::BuiltIn(estimator) = contestant.method else { unreachable!() };
+            let estimator = in_core[a];
             let Ok(fit) = data.fit(&estimator) else {
                 assert!(ours.slopes[0].is_nan(), "{estimator:?} in {cell:?}");
                 continue;
@@ -90,7 +99,7 @@ fn cross_validation_refits_each_fold_from_scratch() {
                     let (held, kept): (Vec<usize>, Vec<usize>) = (0..cell.n).partition(|i| i % 10 == fold);
                     let pick = |rows: &[usize]| Mat::from_fn(rows.len(), 4, |i, j| replay.x[(rows[i], j)]);
                     let (x, y) = (pick(&kept), kept.iter().map(|&i| replay.y[i]).collect::<Vec<_>>());
-                    let rule = collinear_core::Components::Count(count.min(kept.len() - 1));
+                    let rule = Components::Count(count.min(kept.len() - 1));
                     let predicted = Regression::new(x.as_ref(), &y)
                         .fit(&method(rule))
                         .unwrap()
@@ -209,4 +218,17 @@ fn the_users_own_predictors_are_used_as_they_are() {
     let exact = results.estimate(1, measure("coef_mse")).unwrap().exact.unwrap();
     assert_agrees(mean(&results, 1, "coef_mse"), exact, 0.0, "ridge");
     assert!(mean(&results, 2, "prediction_mse").value > results.cell.sigma.powi(2));
+}
+
+#[test]
+fn a_beta_that_dependent_columns_cancel_cannot_be_given_a_population_r2() {
+    let share = |i: usize, j: usize| (i * (j + 3) % 7) as f64 / 30.0;
+    let x = Mat::from_fn(12, 3, |i, j| if j < 2 { share(i, j) } else { 1.0 - share(i, 0) - share(i, 1) });
+    let load = |_: &_| Ok(DataSet { x: x.clone(), names: ["a", "b", "c"].map(String::from).into(), y: None });
+    let text =
+        text("replications = 9", "predictors.file = 'shares'\npopulation_r2 = 0.5", "{ method = 'ridge' }");
+    assert!(matches!(
+        Study::from_toml_with(&text, load).unwrap().run(),
+        Err(collinear_sim::Error::NoSignal { .. })
+    ));
 }

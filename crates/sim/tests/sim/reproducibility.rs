@@ -45,7 +45,12 @@ fn shards_in_any_order_merge_to_the_whole() {
 
 #[test]
 fn a_run_resumes_from_storage_at_any_point() {
-    let study = study(TOP, "n = [6, 20]\np = 4\ncorrelation = 0.9", ESTIMATORS);
+    for top in [TOP, "precision = 0.1"] {
+        resume_after_every_step(study(top, "n = [6, 20]\np = 4\ncorrelation = 0.9", ESTIMATORS));
+    }
+}
+
+fn resume_after_every_step(study: Study) {
     let mut run = Run::new(study.clone(), Shard::WHOLE);
     while !run.is_finished() {
         assert!(matches!(run.results(), Err(Error::Incomplete)));
@@ -55,7 +60,7 @@ fn a_run_resumes_from_storage_at_any_point() {
         run.advance(Some(Duration::ZERO), &|_| {}).unwrap();
     }
     assert_eq!(run.results().unwrap(), study.run().unwrap());
-    assert_eq!(Run::new(study.with_seed(9), Shard::WHOLE).resume(run), Err("seed"));
+    assert!(matches!(Run::new(study.with_seed(9), Shard::WHOLE).resume(run), Err(Error::OtherRun("seed"))));
 }
 
 #[test]
@@ -89,7 +94,7 @@ fn a_replication_does_not_depend_on_how_many_there_are() {
 fn the_first_draws_are_pinned() {
     let study = study("replications = 1", DESIGN, ESTIMATORS);
     let found = study.cells().iter().take(4).map(|cell| study.replay(cell, 17).unwrap().y[0]);
-    let pinned = [1.20437184826198, -4.014518955474491, 0.5612048228015424, -2.2866492402424416];
+    let pinned = [1.20437184826198, -4.014518955474491, -0.08835371857846816, -2.2866492402424416];
     assert!(
         found.clone().zip(pinned).all(|(y, pinned): (f64, f64)| (y - pinned).abs() < 1e-11),
         "{:?}",

@@ -219,8 +219,8 @@ fn check_keys(design: Node<'_>, table: &Table<'_>, levels: &[Level]) -> Checked<
     for (key, fitted) in [("beta", Level::Beta(Beta::Fitted)), ("sigma", Level::FittedSigma)] {
         if levels.contains(&fitted) && (drawn || !sources.iter().all(has_fit)) {
             return Err(table.get(key).unwrap_or(design).error(
-                "\"fitted\" needs predictors = { file = …, y = … } with a least-squares fit that leaves \
-                 residuals; name the response, or state the value",
+                "\"fitted\" needs predictors = { file = …, y = … } with more rows than least squares has \
+                 coefficients, and residuals that are not all 0; name the response, or state the value",
             ));
         }
     }

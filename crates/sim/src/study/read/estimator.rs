@@ -18,13 +18,14 @@ enum Kind {
     Filter,
 }
 
-const KINDS: [(&str, Kind); 7] = [
+const KINDS: [(&str, Kind); 8] = [
     ("ols", Kind::Ols),
     ("ridge", Kind::Tuned(Family::Ridge)),
     ("pcr", Kind::Pcr),
     ("pls", Kind::Pls),
     ("liu", Kind::Tuned(Family::Liu)),
     ("kibria_lukman", Kind::Tuned(Family::KibriaLukman)),
+    ("kl", Kind::Tuned(Family::KibriaLukman)),
     ("filter", Kind::Filter),
 ];
 
@@ -47,6 +48,8 @@ impl Kind {
             (Self::Pls, _) => Estimator::Pls(value.map(components).transpose()?.unwrap_or_default()),
             (Self::Filter, _) => return Self::Tuned(Family::Ridge).tuned(value),
             (Self::Tuned(family), Some(value)) => return parameter(family, value),
+            // The default rule judges ridge's filter, and its k = ∞ would turn every factor to −1.
+            (Self::Tuned(Family::KibriaLukman), None) => Estimator::KibriaLukman(RidgeRule::Gcv.into()),
             (Self::Tuned(family), None) => with_penalty(family, Penalty::default()),
         };
         value.map_or(Ok(Method::BuiltIn(built_in)), |value| valid(built_in, value))
@@ -99,13 +102,13 @@ fn contestant(node: Node<'_>) -> Checked<Contestant> {
         }
         _ => kind.tuned(value),
     };
-    let name = match (table.get("name"), value.and_then(|value| value.as_text())) {
+    let name = match (table.get("name"), table.get("filter").or(value)) {
         (Some(name), _) => name
             .as_text()
             .filter(|text| is_printable(text))
             .map(String::from)
             .ok_or_else(|| name.expected("one line of 1 to 80 characters, in quotes"))?,
-        (None, Some(rule)) => format!("{method_name} {rule}"),
+        (None, Some(tuning)) => format!("{method_name} {}", tuning.summary()),
         (None, None) => method_name,
     };
     Ok(Contestant { name, method: with(value)?, fallback: table.read("fallback", |rule| with(Some(rule)))? })
@@ -142,12 +145,13 @@ fn parameter(family: Family, node: Node<'_>) -> Checked<Method> {
 }
 
 fn components(node: Node<'_>) -> Checked<Components> {
+    const OTHER_FORMS: &str = ", or a count, or { variance = 0.95 }";
     if node.is_table() {
         Ok(Components::Variance(node.variant(&["variance"])?.number("a share, such as 0.95", |_| true)?))
-    } else if node.as_text().is_some() {
-        node.choice(&Components::RULES, ", or a count, or { variance = 0.95 }")
+    } else if let Ok(count) = node.count(0..=PREDICTORS as u64) {
+        Ok(Components::Count(count as usize))
     } else {
-        Ok(Components::Count(node.count(0..=PREDICTORS as u64)? as usize))
+        node.choice(&Components::RULES, OTHER_FORMS)
     }
 }
 

@@ -61,7 +61,21 @@ impl<'a> Node<'a> {
     }
 
     pub fn expected(&self, what: &str) -> StudyError {
-        self.error(format!("`{}` must be {what}", self.key))
+        let hint = match self.value.get_ref().as_array() {
+            Some(items) if !items.is_empty() => {
+                ", not a list; list whole levels, as in [{ t = 3 }, { t = 5 }], or repeat the [[estimator]]"
+            }
+            _ => "",
+        };
+        self.error(format!("`{}` must be {what}{hint}", self.key))
+    }
+
+    /// A short line that stands for the value, or for the one value in a table.
+    pub fn summary(&self) -> String {
+        let value =
+            self.value.get_ref().as_table().and_then(|table| table.values().next()).unwrap_or(self.value);
+        let text = value.get_ref().as_str().or(self.text.get(value.span())).unwrap_or_default();
+        text.split_whitespace().collect::<Vec<_>>().join(" ").chars().take(60).collect()
     }
 
     pub fn as_text(&self) -> Option<&'a str> {
