@@ -4,7 +4,21 @@ use serde::{Deserialize, Serialize};
 
 /// Shewchuk's expansion: parts that do not overlap, in rising size, and add up to the sum.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(into = "Vec<f64>")]
 pub(crate) struct ExactSum(Vec<f64>);
+
+/// The nearest double, then the nearest to what is left, and so on: equal sums are stored alike.
+impl From<ExactSum> for Vec<f64> {
+    fn from(mut sum: ExactSum) -> Self {
+        let mut parts = Self::new();
+        while let Some(part) = Some(sum.value()).filter(|part| part.is_normal()) {
+            parts.insert(0, part);
+            sum.add(-part);
+        }
+        sum.0.append(&mut parts);
+        sum.0
+    }
+}
 
 impl ExactSum {
     pub fn add(&mut self, mut term: f64) {

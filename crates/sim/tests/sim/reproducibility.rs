@@ -38,7 +38,9 @@ fn shards_in_any_order_merge_to_the_whole() {
         let study = study(top, DESIGN, ESTIMATORS);
         for count in [1, 3, 40] {
             let merged = Run::merge((1..=count).rev().map(|index| finished(&study, index, count)));
-            assert_eq!(merged.unwrap().results().unwrap(), study.run().unwrap());
+            let merged = merged.unwrap();
+            assert_eq!(merged.results().unwrap(), study.run().unwrap());
+            assert!(merged.to_json() == finished(&study, 1, 1).unwrap().1.to_json());
         }
     }
 }
