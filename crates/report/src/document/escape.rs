@@ -60,6 +60,8 @@ fn latex_character(c: char) -> String {
         '^' => "\\^{}".into(),
         '`' => "\\`{}".into(),
         '<' | '>' => math(&format!("{{{c}}}")),
+        // A combining hat, as in k̂, goes back over the letter before it.
+        '\u{302}' => "\\llap{\\raisebox{0.5ex}{\\^{}}}".into(),
         '−' => math("-"),
         'ȳ' => math("\\bar y"),
         '–' | '—' | '‘' | '’' | '“' | '”' | '…' | '°' | '§' | '£' | '€' | '½' | '\u{a0}' => {

@@ -81,7 +81,7 @@ impl Parts {
         for (j, align) in table.aligns.iter().enumerate() {
             let texts = table.rows.iter().map(|row| &row[j].text).chain([&table.header[j]]);
             let width = texts.map(|text| text.chars().count()).max().unwrap_or(0);
-            characters += width.min(COLUMN_WIDTH) + 2;
+            characters += if *align == Align::Left { width.min(COLUMN_WIDTH) } else { width } + 2;
             columns += match align {
                 Align::Left if width > COLUMN_WIDTH => "p{20em}",
                 Align::Left => "l",

@@ -125,6 +125,7 @@ pub(super) fn winners(document: &mut Document, grid: &Grid<'_>, measure: Measure
         let best = standings.clone().find(|&(_, standing)| standing == Standing::Best);
         let category = best.map(|(a, _)| estimators[a].name.clone()).unwrap_or_default();
         let label = match standings.filter(|(_, standing)| matches!(standing, Standing::Tied(_))).count() {
+            _ if best.is_none() => "not ranked".into(),
             0 => category.clone(),
             tied => format!("{category}\n+{tied} tied"),
         };
@@ -149,9 +150,7 @@ pub(super) fn winners(document: &mut Document, grid: &Grid<'_>, measure: Measure
             let tiles = facet.cells.iter().map(|cell| tile(cell));
             Panel::new(axis(axes.first()), axis(axes.get(1))).title(own).tiles(tiles)
         });
-        let caption = format!(
-            "The estimator with the least {loss} in each cell, and how many tie with it. Grey cells are not ranked."
-        );
+        let caption = format!("The estimator with the least {loss} in each cell, and how many tie with it.");
         let heading = format!("Least {loss}{}{shared}", if shared.is_empty() { "" } else { ": " });
         let figure = in_study_colours(Figure::new(name, caption).title(heading).panels(panels), grid);
         figure.columns(columns.min(facets.len()).min(1000 / width)).panel_size(width as u32, height as u32)

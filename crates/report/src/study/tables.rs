@@ -7,7 +7,7 @@ use super::{capitalised, title};
 use crate::{Align, Cell, Table, number};
 
 /// The characters that fit across a page in small type, and that a value with its SE takes.
-const PAGE: usize = 150;
+const PAGE: usize = 140;
 const VALUE: usize = 20;
 const MARKS: [&str; 6] = ["‡", "§", "‡‡", "§§", "‡‡‡", "§§§"];
 
