@@ -57,10 +57,3 @@ pub fn map_each<T: Send, U: Send>(
         items.into_par_iter().map(work).collect()
     }
 }
-
-/// Frees `values`, on another thread if handing their pages back would hold this one up.
-pub fn discard(values: Vec<f64>) {
-    if values.len() >= PARALLEL_CELLS / 10 {
-        rayon::spawn(|| drop(values));
-    }
-}

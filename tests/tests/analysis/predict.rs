@@ -47,6 +47,15 @@ fn a_saved_fit_loses_no_precision() {
 }
 
 #[test]
+fn many_rows_stay_in_order() {
+    let sandbox = classics();
+    sandbox.write("line.csv", "y,x\n0,0\n2,1\n4,2\n").succeed("fit line.csv -y y --save fit.json");
+    sandbox.write("new.csv", format!("x\n{}", (0..300_000).map(|x| format!("{x}\n")).collect::<String>()));
+    let predicted = rows(&sandbox.succeed("predict fit.json new.csv"));
+    assert!(predicted.iter().map(|row| row[0].round()).eq((0..300_000).map(|x| f64::from(2 * x))));
+}
+
+#[test]
 fn a_fit_saved_in_version_1_still_predicts() {
     let sandbox = classics();
     // From R: predict(lm(breaks ~ log(dose) + wool), data.frame(dose = 3, wool = "B"), interval = "prediction").

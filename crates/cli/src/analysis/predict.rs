@@ -14,8 +14,9 @@ use super::method;
 use super::saved::SavedFit;
 use crate::{output, progress};
 
-/// Rows that one thread turns into text at a time, and how many such pieces are held at once.
-const PIECE_ROWS: usize = 4096;
+/// The cells that one thread takes from numbers to text while they are in its cache.
+const PIECE_CELLS: usize = 1 << 16;
+/// How many such pieces are held at once.
 const PIECES: usize = 32;
 
 #[derive(Args)]
@@ -35,32 +36,61 @@ impl Predict {
         let fit = SavedFit::read(&self.fit)?;
         let table = self.file.read(&ReadOptions { keep_empty_rows: true, ..self.file.options() })?;
         let rows = fit.recipe.apply(table)?;
-        let predictions =
-            progress::during("Predicting", || fit.forecaster.predict(rows.x.as_ref(), self.level))
-                .with_context(|| self.fit.display().to_string())?;
         rows.notes.iter().for_each(output::warn);
-        warn_of_doubts(&predictions);
 
-        output::print("prediction,lower,upper,unusual\n")?;
-        for batch in predictions.chunks(PIECES * PIECE_ROWS) {
-            let pieces: Vec<String> = batch.par_chunks(PIECE_ROWS).map(as_csv).collect();
-            pieces.iter().try_for_each(output::print)?;
+        let total = rows.x.nrows();
+        let piece_rows = (PIECE_CELLS / rows.x.ncols().max(1)).clamp(256, 8192);
+        let piece = |first: usize| {
+            let x = rows.x.subrows(first, piece_rows.min(total - first));
+            fit.forecaster.predict(x, self.level).map(|predictions| Piece::new(&predictions))
+        };
+        let (mut header, mut unusual) = (Some("prediction,lower,upper,unusual\n"), 0);
+        for first in (0..total).step_by(PIECES * piece_rows) {
+            let end = total.min(first + PIECES * piece_rows);
+            let batch = (first..end).into_par_iter().step_by(piece_rows).map(piece);
+            let pieces = progress::during("Predicting", || batch.collect::<Result<Vec<_>, _>>())
+                .with_context(|| self.fit.display().to_string())?;
+            unusual += pieces.iter().map(|piece| piece.unusual).sum::<usize>();
+            if end == total {
+                warn_of_doubts(unusual, total, pieces.iter().any(|piece| piece.lacks_intervals));
+            }
+            header
+                .take()
+                .into_iter()
+                .chain(pieces.iter().map(|piece| piece.csv.as_str()))
+                .try_for_each(output::print)?;
         }
         Ok(())
     }
 }
 
-fn warn_of_doubts(predictions: &[Option<Prediction>]) {
-    let unusual = predictions.iter().flatten().filter(|prediction| prediction.unusual).count();
+/// Some rows' predictions.
+struct Piece {
+    csv: String,
+    unusual: usize,
+    lacks_intervals: bool,
+}
+
+impl Piece {
+    fn new(predictions: &[Option<Prediction>]) -> Self {
+        Self {
+            csv: as_csv(predictions),
+            unusual: predictions.iter().flatten().filter(|prediction| prediction.unusual).count(),
+            lacks_intervals: predictions.iter().flatten().any(|prediction| prediction.interval.is_none()),
+        }
+    }
+}
+
+fn warn_of_doubts(unusual: usize, rows: usize, lacks_intervals: bool) {
     if unusual > 0 {
         output::warn(format_args!(
             "Unusual rows: {} of {}. They lie outside the training data's correlation pattern, where a collinear \
              fit and its intervals can fail.",
             count(unusual as u64),
-            count(predictions.len() as u64),
+            count(rows as u64),
         ));
     }
-    if predictions.iter().flatten().any(|prediction| prediction.interval.is_none()) {
+    if lacks_intervals {
         output::warn("The intervals are undefined: the fit had too few rows to measure its error.");
     }
 }
