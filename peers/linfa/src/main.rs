@@ -10,7 +10,7 @@ use linfa::prelude::*;
 use linfa_elasticnet::ElasticNet;
 use linfa_linear::LinearRegression;
 use linfa_pls::PlsRegression;
-use ndarray::{Array1, Array2, Axis};
+use ndarray::{Array1, Array2, Axis, ShapeBuilder};
 use rand::prelude::*;
 use rand_distr::StandardNormal;
 
@@ -21,14 +21,16 @@ fn main() -> Result<(), Box<dyn Error>> {
     let mut rng = StdRng::seed_from_u64(0);
     let mut normal = |variance: f64| variance.sqrt() * rng.sample::<f64, _>(StandardNormal);
     let shared = Array1::from_shape_simple_fn(rows, || normal(1.0 - own));
-    let x = Array2::from_shape_fn((rows, columns), |(i, _)| shared[i] + normal(own));
+    // Column-major, since coordinate descent reads a column at a time.
+    let x = Array2::from_shape_fn((rows, columns).f(), |(i, _)| shared[i] + normal(own));
     let y = x.sum_axis(Axis(1)) / columns as f64 + Array1::from_shape_simple_fn(rows, || normal(1.0));
 
     let single = DatasetBase::new(x.view(), y.view());
+    // On wide data OLS has no answer, and linfa's ridge takes over a minute.
     if rows > columns {
         report("ols", || LinearRegression::new().fit(&single))?;
+        report("ridge", || ElasticNet::ridge().penalty(1.0 / rows as f64).fit(&single))?;
     }
-    report("ridge", || ElasticNet::ridge().penalty(1.0 / rows as f64).fit(&single))?;
     let multiple = DatasetBase::new(x.view(), y.view().insert_axis(Axis(1)));
     report("pls", || PlsRegression::params(10.min(columns - 1)).fit(&multiple))?;
     Ok(())

@@ -40,9 +40,9 @@ enum Group {
     Compare,
     /// The program from a 200 MB CSV file, against pandas or polars with scikit-learn
     Files,
-    /// Library fits at ten times the size; needs 16 GB and about ten minutes
+    /// Library fits at ten times the size; slow, and scikit-learn needs many gigabytes
     Large,
-    /// Library fits, against R's lm.fit, glmnet and pls, and against linfa
+    /// Library fits, against R's lm.fit, glmnet and pls, and against linfa; slow
     Context,
 }
 
