@@ -67,7 +67,10 @@ impl<'a> ComparisonSummary<'a> {
                 "Nothing here predicts {}: no method is reliably better than the baseline, which ignores the predictors.",
                 self.subject.response_name()
             ),
-            Verdict::OlsIsFine => format!("OLS is fine: no other method predicts reliably better. {outcome}"),
+            Verdict::OlsIsFine => format!(
+                "OLS is fine for prediction: no other method does reliably better. {outcome} Before you \
+                 interpret its coefficients, see how stable they are below."
+            ),
             Verdict::Tied(methods) => format!(
                 "{} are tied: the data cannot tell them apart. Use {}, which did best by a little. {outcome}",
                 capitalised(&listed(&methods.iter().map(|&method| name(method)).collect::<Vec<_>>())),
