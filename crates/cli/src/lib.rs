@@ -6,6 +6,7 @@ mod output;
 mod progress;
 mod study;
 
+use std::error::Error as _;
 use std::ffi::OsString;
 use std::process::ExitCode;
 
@@ -31,11 +32,24 @@ enum Command {
 
 impl Command {
     fn run(self) -> anyhow::Result<()> {
+        start_threads(if let Self::Study(command) = &self { command.threads() } else { None })?;
         match self {
             Self::Analysis(command) => command.run(),
             Self::Study(command) => command.run(),
             Self::Completions(command) => command.run(),
         }
+    }
+}
+
+/// rayon would panic later if it could not. An error with no source means that they already run.
+fn start_threads(count: Option<u16>) -> anyhow::Result<()> {
+    match rayon::ThreadPoolBuilder::new().num_threads(count.map_or(0, usize::from)).build_global() {
+        Err(error) if error.source().is_some() => {
+            anyhow::bail!(
+                "cannot start threads: {error}; allow more memory, or ask for fewer, as RAYON_NUM_THREADS=1 does"
+            )
+        }
+        _ => Ok(()),
     }
 }
 

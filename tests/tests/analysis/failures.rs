@@ -105,5 +105,9 @@ mod under_limits {
     fn running_out_of_memory_is_an_ordinary_error() {
         let script = r#"ulimit -v 300000; (echo a,b,y; yes 1,2,3) 2> /dev/null | "$0" fit - -y y"#;
         assert_mentions(&failing(&classics(), script), &["not enough memory"]);
+        for command in ["rules", "reproduce", "merge a --out b"] {
+            let script = format!(r#"ulimit -v 300000; RAYON_NUM_THREADS=4000 "$0" {command}"#);
+            assert_mentions(&failing(&classics(), &script), &["error:", "memory"]);
+        }
     }
 }

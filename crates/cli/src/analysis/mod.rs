@@ -6,10 +6,9 @@ mod predict;
 mod presentation;
 mod saved;
 
-use std::error::Error;
 use std::path::PathBuf;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use clap::{Args, Subcommand, value_parser};
 use collinear_report::analysis::{ComparisonSummary, Diagnosis, FitSummary, Rules};
 
@@ -39,7 +38,6 @@ pub enum Command {
 
 impl Command {
     pub fn run(self) -> Result<()> {
-        start_threads()?;
         match self {
             Self::Diagnose(command) => command.run(),
             Self::Fit(command) => command.run(),
@@ -47,16 +45,6 @@ impl Command {
             Self::Predict(command) => command.run(),
             Self::Rules { format } => output::print(format.render(&Rules)?),
         }
-    }
-}
-
-/// rayon would panic later if it could not. An error with no source means that they already run.
-fn start_threads() -> Result<()> {
-    match rayon::ThreadPoolBuilder::new().build_global() {
-        Err(error) if error.source().is_some() => {
-            bail!("cannot start threads: {error}; allow more memory, or set RAYON_NUM_THREADS=1")
-        }
-        _ => Ok(()),
     }
 }
 

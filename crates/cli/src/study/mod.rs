@@ -40,6 +40,10 @@ pub enum Command {
 }
 
 impl Command {
+    pub fn threads(&self) -> Option<u16> {
+        if let Self::Simulate(command) = self { command.threads } else { None }
+    }
+
     pub fn run(self) -> Result<()> {
         match self {
             Self::Reproduce(command) => command.run(),

@@ -26,7 +26,7 @@ pub struct Simulate {
     replications: Option<u64>,
     /// The number of threads, which changes no result [default: one for each core]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=4096))]
-    threads: Option<u16>,
+    pub threads: Option<u16>,
     /// Run only part I of N, counting from 1, to be joined by `collinear merge`
     #[arg(long, value_name = "I/N")]
     shard: Option<Shard>,
@@ -53,10 +53,6 @@ struct Destination {
 
 impl Simulate {
     pub fn run(self) -> Result<()> {
-        if let Some(threads) = self.threads {
-            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.into());
-            pool.build_global().with_context(|| format!("cannot start {threads} threads; ask for fewer"))?;
-        }
         let shard = self.shard.unwrap_or(Shard::WHOLE);
         let mut run = Run::new(self.study.read(self.replications)?, shard);
         let mut folder = Folder::claim(&self.destination.out, &mut run, self.destination.force)?;

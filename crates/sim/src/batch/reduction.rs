@@ -9,7 +9,7 @@ use super::householder::Householder;
 use super::{Scatter, add_scaled};
 
 /// Past this many entries, sixteen matrices are far out of cache, and faer takes one at a time.
-const LARGEST_IN_LANES: usize = 1 << 17;
+const LARGEST_IN_LANES: usize = 1 << 18;
 
 /// The singular value decomposition of a batch's centred, unit-length predictors.
 pub(crate) struct Reduction {
@@ -214,7 +214,7 @@ mod tests {
 
     #[test]
     fn large_matrices_agree_too() {
-        check(&correlated(15, 10_000, 0.5, 1), 10_000, 1e-8);
+        check(&correlated(29, 10_000, 0.5, 1), 10_000, 1e-8);
     }
 
     #[test]
