@@ -106,8 +106,8 @@ mod under_limits {
         let script = r#"ulimit -v 300000; (echo a,b,y; yes 1,2,3) 2> /dev/null | "$0" fit - -y y"#;
         assert_mentions(&failing(&classics(), script), &["not enough memory"]);
         for command in ["rules", "reproduce", "merge a --out b"] {
-            let script = format!(r#"ulimit -v 300000; RAYON_NUM_THREADS=4000 "$0" {command}"#);
-            assert_mentions(&failing(&classics(), &script), &["error:", "memory"]);
+            let script = format!(r#"ulimit -v 300000; RUST_MIN_STACK=1000000000 "$0" {command}"#);
+            assert_mentions(&failing(&classics(), &script), &["cannot start threads"]);
         }
     }
 }
