@@ -1,44 +1,8 @@
 //! Nested cross-validation of the methods on one data set, and a recommendation.
 
-use std::fmt;
+use crate::{Error, Method, Regression};
 
-use crate::{Components, Error, Estimator, Penalty, Regression};
-
-/// A method in a comparison, with its default tuning.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Method {
-    /// Least squares.
-    Ols,
-    /// Ridge.
-    Ridge,
-    /// Principal component regression.
-    Pcr,
-    /// Partial least squares.
-    Pls,
-    /// The intercept alone.
-    Baseline,
-}
-
-impl Method {
-    const ALL: [Self; 5] = [Self::Ols, Self::Ridge, Self::Pcr, Self::Pls, Self::Baseline];
-
-    /// The estimator that stands for the method.
-    pub fn estimator(self) -> Estimator {
-        match self {
-            Self::Ols => Estimator::Ols,
-            Self::Ridge => Estimator::Ridge(Penalty::default()),
-            Self::Pcr => Estimator::Pcr(Components::default()),
-            Self::Pls => Estimator::Pls(Components::default()),
-            Self::Baseline => Estimator::Pcr(Components::Count(0)),
-        }
-    }
-}
-
-impl fmt::Display for Method {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(["ols", "ridge", "pcr", "pls", "baseline"][*self as usize])
-    }
-}
+const COMPARED: [Method; 5] = [Method::Ols, Method::Ridge, Method::Pcr, Method::Pls, Method::Baseline];
 
 /// How one method did on the held-out rows.
 #[derive(Clone, Debug, PartialEq)]
@@ -147,12 +111,12 @@ impl Regression<'_> {
         let folds = deals[0].count;
         let unit = if z.tss() > 0.0 { (z.tss() / z.rows() as f64).sqrt() } else { 1.0 };
         let done = std::sync::atomic::AtomicUsize::new(1);
-        let mut records = Method::ALL.map(|_| Ok(Record { losses: vec![0.0; z.rows()], slopes: Vec::new() }));
+        let mut records = COMPARED.map(|_| Ok(Record { losses: vec![0.0; z.rows()], slopes: Vec::new() }));
         for deal in &deals {
             let results = self.map_folds(folds, |fold| {
                 let [training, held_out] = self.split(deal, fold);
                 let regression = self.on(&training);
-                let outcomes = Method::ALL.map(|method| {
+                let outcomes = COMPARED.map(|method| {
                     let fit = regression.fit(&method.estimator())?;
                     let predictions = fit.predict(held_out.x.as_ref())?;
                     Ok::<_, Error>((
@@ -180,16 +144,16 @@ impl Regression<'_> {
             }
         }
 
-        let baseline = records[Method::Baseline as usize].as_ref().map_err(Clone::clone)?;
+        let baseline = records[4].as_ref().map_err(Clone::clone)?;
         let best = records.iter().flatten().min_by(|a, b| a.rmse().total_cmp(&b.rmse())).unwrap_or(baseline);
         let contender = |method: Method| Contender {
             method,
-            score: records[method as usize]
+            score: records[COMPARED.iter().position(|&it| it == method).unwrap_or(4)]
                 .as_ref()
                 .map(|record| record.score(best, unit))
                 .map_err(Clone::clone),
         };
-        let contenders = Vec::from(Method::ALL.map(contender));
+        let contenders = Vec::from(COMPARED.map(contender));
         Ok(Comparison { verdict: judge(&contenders, baseline, best), contenders, folds, repeats })
     }
 }

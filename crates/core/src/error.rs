@@ -1,4 +1,7 @@
-use crate::{MAX_RANK, RidgeRule};
+use crate::spectral::RidgeRule;
+
+/// The most that the smaller of the row and predictor counts may be.
+pub const MAX_RANK: usize = 10_000;
 
 /// Why a fit, a diagnosis or a prediction could not be made. Rows and columns count from 0.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -31,9 +34,13 @@ pub enum Error {
     ComponentsPastRank { requested: usize, rank: usize },
     #[error("{name} = {value} is not allowed; it must be {allowed}")]
     Parameter { name: &'static str, value: f64, allowed: &'static str },
-    #[error("PLS components are not ordered by variance; give a count, `cv` or `cv_1se`")]
+    #[error("{name} = {text} is not allowed; it must be {allowed}")]
+    Unreadable { name: &'static str, text: String, allowed: &'static str },
+    #[error("`{name}` does not apply to the method {method}; leave it out, or choose another method")]
+    StrayOption { name: String, method: &'static str },
+    #[error("PLS components are not ordered by variance; give a count, `cv`, `cv_1se` or `loo`")]
     VarianceRuleForPls,
-    #[error("the rule `{rule}` is undefined here: {reason}; use `gcv`, `loo`, `reml` or a number")]
+    #[error("the rule `{rule}` is undefined here: {reason}; use the default rule, `gcv`, `loo` or a number")]
     RuleUndefined { rule: RidgeRule, reason: Undefined },
     #[error("the result is undefined: {0}")]
     Undefined(#[from] Undefined),

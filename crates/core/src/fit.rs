@@ -6,20 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::reduce::{Decomposition, Factor, Standardized, contiguous, map_chunks};
 use crate::regression::check_length;
 use crate::spectral::{Filter, Spectrum};
-use crate::{Components, Dependency, Error, Estimator, LiuD, Penalty, Scaling, Undefined};
-
-/// The value of a fit's tuning parameter.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Tuning {
-    /// Least squares has none.
-    None,
-    /// The penalty k, which may be 0 or ∞.
-    K(f64),
-    /// Liu's d.
-    D(f64),
-    /// The number of components.
-    Components(usize),
-}
+use crate::{Dependency, Error, Estimator, Scaling, Tuning, Undefined};
 
 /// Something to know about a fit. Columns count from 0.
 #[derive(Clone, Debug, PartialEq)]
@@ -189,11 +176,10 @@ impl Fit {
     }
 
     fn boundary(&self, spectrum: &Spectrum) -> Option<Warning> {
-        let (none, full) = match self.estimator {
-            Estimator::Liu(LiuD::Gcv | LiuD::Loo) => (1.0, -spectrum.eigenvalues().last()?),
-            _ if self.estimator.cross_validates() => (spectrum.rank() as f64, 0.0),
-            _ => self.estimator.ridge_rule().map(|_| (0.0, f64::INFINITY))?,
-        };
+        if !self.estimator.cross_validates() {
+            self.estimator.ridge_rule()?;
+        }
+        let (none, full) = self.estimator.method().ends(spectrum);
         match self.parameter {
             value if value == full => Some(Warning::FullShrinkage),
             value if value == none => Some(Warning::NoShrinkage),
@@ -208,25 +194,12 @@ impl Fit {
 
     /// The same method with its tuning parameter fixed at the chosen value.
     pub(crate) fn frozen(&self) -> Estimator {
-        let count = Components::Count(self.parameter as usize);
-        match self.estimator {
-            Estimator::Ols => Estimator::Ols,
-            Estimator::Ridge(_) => Estimator::Ridge(Penalty::Fixed(self.parameter)),
-            Estimator::KibriaLukman(_) => Estimator::KibriaLukman(Penalty::Fixed(self.parameter)),
-            Estimator::Liu(_) => Estimator::Liu(LiuD::Fixed(self.parameter)),
-            Estimator::Pcr(_) => Estimator::Pcr(count),
-            Estimator::Pls(_) => Estimator::Pls(count),
-        }
+        self.estimator.at(self.tuning())
     }
 
     /// The k, d or component count that was used.
     pub fn tuning(&self) -> Tuning {
-        match self.estimator {
-            Estimator::Ols => Tuning::None,
-            Estimator::Ridge(_) | Estimator::KibriaLukman(_) => Tuning::K(self.parameter),
-            Estimator::Liu(_) => Tuning::D(self.parameter),
-            Estimator::Pcr(_) | Estimator::Pls(_) => Tuning::Components(self.parameter as usize),
-        }
+        self.estimator.setting().at(self.parameter)
     }
 
     /// A ridge fit's k in other packages' units.

@@ -4,6 +4,7 @@ use faer::{Mat, MatRef};
 use serde::{Deserialize, Serialize};
 
 use crate::fit::Plane;
+use crate::method::Response;
 use crate::reduce::linalg::product;
 use crate::reduce::map_chunks;
 use crate::{Components, Error, Estimator, Fit, Regression, t_critical};
@@ -212,13 +213,12 @@ impl Regression<'_> {
 /// The fit's own noise makes up the share `amplified` of their variance.
 fn noise_df(fit: &Fit, factors: &[f64], ols_df: f64, amplified: f64) -> f64 {
     let shrunken = (ols_df + factors.iter().map(|f| 1.0 - f).sum::<f64>()).powi(2) / fit.residual_df();
-    match fit.estimator() {
-        Estimator::Pcr(_) | Estimator::Pls(_) => fit.residual_df(),
-        // These keep part of least squares' noise however small λ is.
-        Estimator::Liu(_) | Estimator::KibriaLukman(_) => {
+    match fit.estimator().method().response() {
+        Response::Projection | Response::Nonlinear => fit.residual_df(),
+        Response::PartlyUnshrunk => {
             (amplified.powi(2) / ols_df + (1.0 - amplified.powi(2)) / shrunken).recip()
         }
-        _ => shrunken,
+        Response::Smoother => shrunken,
     }
 }
 

@@ -9,10 +9,7 @@ use crate::fit::Solution;
 use crate::reduce::{CrossProducts, Decomposition, Factor, Standardized};
 use crate::spectral::{Filter, HeldOut, Spectrum};
 use crate::validation::Validation;
-use crate::{Components, Error, Estimator, Fit, Folds, Undefined, shortcut};
-
-/// The most that the smaller of the row and predictor counts may be.
-pub const MAX_RANK: usize = 10_000;
+use crate::{Components, Error, Estimator, Fit, Folds, MAX_RANK, Undefined, shortcut};
 
 /// What happens to the predictors before a shrinkage estimator sees them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -112,7 +109,7 @@ impl<'a> Regression<'a> {
     /// Here [`Estimator::Ols`] on dependent columns gives the solution of least norm.
     pub fn fit_path(&self, estimators: impl IntoIterator<Item = Estimator>) -> Result<Vec<Fit>, Error> {
         let (z, decomposition) = (self.standardized()?, self.decomposition()?);
-        let estimators: Vec<Estimator> = estimators.into_iter().collect();
+        let estimators: Vec<Estimator> = estimators.into_iter().map(|it| it.resolved(true)).collect();
         let filters =
             estimators.iter().map(|estimator| self.filter(estimator)).collect::<Result<Vec<_>, _>>()?;
         let fit = |(estimator, solution)| Fit::new(z, estimator, solution, Some(&decomposition.spectrum));
@@ -215,7 +212,7 @@ impl<'a> Regression<'a> {
         }
         let held_out = if estimator.cross_validates() { self.held_out()? } else { &[] };
         let mut filter = Filter::new(spectrum.rank());
-        filter.tune(estimator, spectrum, &mut Validation::new(z, decomposition, held_out));
+        estimator.tune(spectrum, &mut Validation::new(z, decomposition, held_out), &mut filter);
         match estimator.ridge_rule() {
             Some(rule) if filter.parameter().is_nan() => {
                 let reason = match () {

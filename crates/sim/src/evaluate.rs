@@ -1,12 +1,12 @@
 //! Tuning every estimator on a batch, and scoring it.
 
 use collinear_core::spectral::{Filter, Pack, Real, dot, minimise};
-use collinear_core::{Estimator, simd, t_critical};
+use collinear_core::{Estimator, Method as Family, simd, t_critical};
 
 use crate::draw::{OnDemand, Sampler, Streams, Workspace, sampler};
 use crate::formula::Stack;
 use crate::model::{Model, Risk};
-use crate::{Contestant, Family, Loss, Method, Quantity, Study};
+use crate::{Contestant, Loss, Method, Quantity, Study};
 
 const UNDEFINED: Pack = Pack([f64::NAN; Pack::LANES]);
 
@@ -172,17 +172,13 @@ impl Tuner {
             Method::BuiltIn(estimator) if estimator.cross_validates() && spectrum.rows() < 3 => {
                 filter.factors_mut().fill(UNDEFINED);
             }
-            Method::BuiltIn(estimator) => filter.tune(estimator, spectrum, rows),
+            Method::BuiltIn(estimator) => estimator.tune(spectrum, rows, filter),
             Method::Formula(family, formula) => {
-                filter.penalise(
-                    &family.at(0.0),
-                    spectrum,
-                    formula.evaluate(spectrum, UNDEFINED, &mut self.stack)[0],
-                );
+                family.set(formula.evaluate(spectrum, UNDEFINED, &mut self.stack)[0], spectrum, filter);
             }
             Method::Oracle(family, loss) => {
                 let k = self.oracle(*family, *loss, filter, sampler);
-                filter.penalise(&family.at(0.0), spectrum, k);
+                family.set(k, spectrum, filter);
             }
             Method::Filter { formula, k } => {
                 if let Some(rule) = k {
@@ -217,7 +213,7 @@ impl Tuner {
         let (mut errors, mut excess) = (vec![Pack::ZERO; self.predictors], [Pack::ZERO]);
         minimise(sampler.spectrum(), &mut |ks, losses| {
             for (&k, value) in ks.iter().zip(losses) {
-                trial.penalise(&family.at(0.0), sampler.spectrum(), k);
+                family.set(k, sampler.spectrum(), trial);
                 sampler.fit(trial.factors(), &mut errors, &mut excess);
                 *value = match loss {
                     Loss::Coefficients => simd!(dot(&errors, &errors)),

@@ -20,8 +20,8 @@ pub use measure::{Loss, Measure, Quantity};
 pub use replay::{Replay, ReplayedFit};
 pub use results::{CellResults, Estimate, Events, Mean, Note, Results, Standing};
 pub use run::{Run, Shard};
+use study::Method;
 pub use study::{
     Beta, Cell, Contestant, CustomFilter, DataSet, DataSource, Errors, Key, Length, Predictors, Rescale,
     Structure, Study, UserData,
 };
-use study::{Family, Method};

@@ -56,10 +56,8 @@ impl MethodOptions {
                 Some(Penalty::Fixed(d)) => LiuD::Fixed(d),
                 Some(Penalty::Rule(RidgeRule::Gcv)) => LiuD::Gcv,
                 Some(Penalty::Rule(RidgeRule::Loo)) => LiuD::Loo,
-                Some(Penalty::Rule(rule)) => {
-                    return Err(bad_usage(format!(
-                        "`{rule}` is a rule for ridge; Liu's d is a number, gcv or loo"
-                    )));
+                Some(_) => {
+                    return Err(bad_usage("that is a rule for ridge; Liu's d is a number, gcv or loo"));
                 }
             }),
             (Method::Ols | Method::Ridge | Method::Kl | Method::Liu, _, _, Some(_)) => {

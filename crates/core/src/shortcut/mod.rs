@@ -9,7 +9,6 @@ use crate::fit::Solution;
 use crate::reduce::Standardized;
 use crate::reduce::linalg::cholesky;
 use crate::spectral::Filter;
-use crate::validation::Validation;
 use crate::{Components, Estimator, Penalty};
 
 /// Multiplications in a Gram matrix below which the full spectrum is quick enough.
@@ -38,7 +37,7 @@ pub(crate) fn solve(z: &Standardized<'_>, estimator: &Estimator) -> Option<Solut
         Estimator::Pcr(Components::Count(count)) if count > 0 && count < side / 4 => {
             let leading = leading::decompose(z, count)?;
             let mut filter = Filter::new(count);
-            filter.tune(estimator, &leading.spectrum, &mut Validation::new(z, &leading, &[]));
+            estimator.method().set(count as f64, &leading.spectrum, &mut filter);
             Solution::of_filters(z, &leading, &[filter]).pop()
         }
         _ => None,

@@ -1,18 +1,7 @@
-//! From an estimator and a spectrum to filter factors, and what follows from those.
+//! Filter factors, and what follows from them.
 
-use super::components::{self, Family, cv_curve};
-use super::{Criterion, HeldOut, Real, Shrinkage, Spectrum, dot, minimise, score};
-use crate::{Components, Estimator, LiuD, Penalty, simd};
-
-/// What a few rules need beyond the spectrum. Each method is called only by those rules.
-pub trait Rows<T> {
-    /// Writes the mean squared leave-one-out residual of each candidate.
-    fn leave_one_out(&mut self, candidates: &[Shrinkage<T>], errors: &mut [T]);
-    /// The cross-validation folds.
-    fn held_out(&mut self) -> &[HeldOut<T>];
-    /// The largest variance inflation factor.
-    fn largest_vif(&mut self) -> T;
-}
+use super::lanes::{Real, dot};
+use super::spectrum::Spectrum;
 
 /// A tuned estimator: its coefficients on the components are f·α.
 #[derive(Clone, Debug)]
@@ -29,39 +18,12 @@ impl<T: Real> Filter<T> {
         Self { factors: vec![T::ONE; rank], parameter: T::ZERO, nominal_df: false }
     }
 
-    /// Tunes `estimator` on `spectrum`. Lanes in which its rule is undefined become NaN.
-    pub fn tune(&mut self, estimator: &Estimator, spectrum: &Spectrum<T>, rows: &mut dyn Rows<T>) {
-        self.factors.resize(spectrum.rank(), T::ZERO);
-        self.nominal_df = matches!(estimator, Estimator::Pls(_));
-        match *estimator {
-            Estimator::Ols => self.shrink(spectrum, T::ZERO, Shrinkage::ridge),
-            Estimator::Ridge(penalty) | Estimator::KibriaLukman(penalty) => {
-                let k = self.penalty(estimator, penalty, spectrum, rows);
-                self.penalise(estimator, spectrum, k);
-            }
-            Estimator::Liu(rule) => {
-                let d = match rule {
-                    LiuD::Fixed(d) => T::splat(d),
-                    LiuD::Gcv => search_liu(Criterion::Gcv, spectrum, rows),
-                    LiuD::Loo => search_liu(Criterion::Loo, spectrum, rows),
-                };
-                self.shrink(spectrum, d, Shrinkage::liu);
-            }
-            Estimator::Pcr(rule) => self.truncate(Family::Pcr, rule, spectrum, rows),
-            Estimator::Pls(rule) => self.truncate(Family::Pls, rule, spectrum, rows),
-        }
-    }
-
-    /// Sets `estimator`'s parameter lane by lane: d for Liu, and otherwise k. A negative k, or a
-    /// d above 1, counts as undefined.
-    pub fn penalise(&mut self, estimator: &Estimator, spectrum: &Spectrum<T>, k: T) {
-        self.factors.resize(spectrum.rank(), T::ZERO);
-        self.nominal_df = false;
-        let (undefined, liu) = (T::splat(f64::NAN), matches!(estimator, Estimator::Liu(_)));
-        simd!({
-            let k = if liu { T::ONE.if_below(k, undefined, k) } else { k.if_below(T::ZERO, undefined, k) };
-            self.fill(spectrum, k, family(estimator, k));
-        });
+    /// Starts again at a parameter, and gives the `rank` factors to be filled.
+    #[inline(always)]
+    pub(crate) fn reset(&mut self, parameter: T, rank: usize, nominal_df: bool) -> &mut [T] {
+        (self.parameter, self.nominal_df) = (parameter, nominal_df);
+        self.factors.resize(rank, T::ZERO);
+        &mut self.factors
     }
 
     /// The factors, for an estimator that computes its own.
@@ -137,80 +99,4 @@ impl<T: Real> Filter<T> {
         }
         df
     }
-
-    fn shrink(&mut self, spectrum: &Spectrum<T>, parameter: T, family: impl Fn(T) -> Shrinkage<T>) {
-        simd!(self.fill(spectrum, parameter, family(parameter)));
-    }
-
-    #[inline(always)]
-    fn fill(&mut self, spectrum: &Spectrum<T>, parameter: T, shrinkage: Shrinkage<T>) {
-        self.parameter = parameter;
-        for (f, &lambda) in self.factors.iter_mut().zip(spectrum.eigenvalues()) {
-            *f = shrinkage.factor(lambda);
-        }
-    }
-
-    fn penalty(
-        &mut self,
-        estimator: &Estimator,
-        penalty: Penalty,
-        spectrum: &Spectrum<T>,
-        rows: &mut dyn Rows<T>,
-    ) -> T {
-        match penalty {
-            Penalty::Fixed(k) => T::splat(k),
-            Penalty::Rule(rule) => match rule.criterion() {
-                Some(criterion) => search(criterion, spectrum, rows, |k| family(estimator, k)),
-                None => simd!(rule.closed_form(spectrum, rows, &mut self.factors)),
-            },
-        }
-    }
-
-    fn truncate(&mut self, family: Family, rule: Components, spectrum: &Spectrum<T>, rows: &mut dyn Rows<T>) {
-        let mut validated = |std_errors| {
-            let curve = cv_curve(family, rows.held_out(), spectrum.rank());
-            components::fewest_near_minimum(&curve, std_errors)
-        };
-        self.parameter = match rule {
-            Components::Count(count) if count > spectrum.rank() => {
-                self.parameter = T::splat(f64::NAN);
-                return self.factors.fill(self.parameter);
-            }
-            Components::Count(count) => T::splat(count as f64),
-            Components::Kaiser => simd!(components::kaiser(spectrum)),
-            Components::Variance(share) => simd!(components::holding(spectrum, share)),
-            Components::Cv => validated(0.0),
-            Components::Cv1se => validated(1.0),
-        };
-        simd!(components::fill(family, spectrum, self.parameter, &mut self.factors));
-    }
-}
-
-#[inline(always)]
-fn family<T: Real>(estimator: &Estimator, k: T) -> Shrinkage<T> {
-    match estimator {
-        Estimator::KibriaLukman(_) => Shrinkage::kibria_lukman(k),
-        Estimator::Liu(_) => Shrinkage::liu(k),
-        _ => Shrinkage::ridge(k),
-    }
-}
-
-fn search<T: Real>(
-    criterion: Criterion,
-    spectrum: &Spectrum<T>,
-    rows: &mut dyn Rows<T>,
-    family: impl Fn(T) -> Shrinkage<T>,
-) -> T {
-    minimise(spectrum, &mut |ks, scores| {
-        let candidates: Vec<_> = ks.iter().map(|&k| family(k)).collect();
-        score(criterion, spectrum, rows, &candidates, scores);
-    })
-}
-
-/// Searches for d through the ridge penalty that would shrink the last component as much.
-fn search_liu<T: Real>(criterion: Criterion, spectrum: &Spectrum<T>, rows: &mut dyn Rows<T>) -> T {
-    let last = spectrum.eigenvalues().last().copied().unwrap_or(T::ONE);
-    let one_minus_d = |k: T| (last + 1.0) / (last / k + 1.0);
-    let k = search(criterion, spectrum, rows, |k| Shrinkage { k: T::ONE, weight: one_minus_d(k) });
-    k.if_below(T::splat(f64::INFINITY), T::ONE - one_minus_d(k), -last)
 }

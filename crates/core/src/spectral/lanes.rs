@@ -11,6 +11,7 @@ pub fn vectorized<R>(kernel: impl FnOnce() -> R) -> R {
 }
 
 /// Compiles a block once per instruction set, and picks one at run time.
+#[doc(hidden)]
 #[macro_export]
 macro_rules! simd {
     ($body:expr) => {
@@ -53,6 +54,15 @@ pub trait Real:
     #[inline(always)]
     fn splat(value: f64) -> Self {
         Self::from_fn(|_| value)
+    }
+
+    /// This value in sixteen lanes: a pack as it is, and one number in every lane.
+    #[inline(always)]
+    fn widened(&self) -> Pack {
+        Pack::from_fn(
+            #[inline(always)]
+            |i| self.lane(i),
+        )
     }
 
     /// Applies a function to each lane.

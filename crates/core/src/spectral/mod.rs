@@ -1,24 +1,30 @@
-//! Estimators and tuning rules as functions of a [`Spectrum`].
+//! A regression reduced to its [`Spectrum`], which is all that a filter estimator sees.
 //!
-//! Everything here is generic over [`Real`], so the same code serves one fit (`f64`) and a
-//! simulation's batch of replications ([`Pack`]). An undefined value is NaN in its lane.
 //! To fit a data set, use [`Regression`](crate::Regression) instead.
 
+// The hidden items are generic over one value or a pack of lanes, so that one fit and a batch of a
+// simulation's replications run the same code. An undefined value is NaN in its lane.
+
 mod components;
+mod criteria;
 mod filter;
 mod lanes;
-pub(crate) mod rules;
+mod leave_one_out;
+mod rules;
 mod search;
-mod shrinkage;
 mod spectrum;
+mod validator;
 
-pub use components::HeldOut;
-pub(crate) use components::{Family, cv_curve};
-pub use filter::{Filter, Rows};
-pub use lanes::{Pack, Real, dot, vectorized};
-pub use rules::{geometric_mean, median};
-pub use search::minimise;
-pub(crate) use search::scan;
-pub(crate) use shrinkage::{Criterion, score};
-pub use shrinkage::{Shrinkage, least_squares_row};
+pub(crate) use components::{Stepwise, cv_curve, fewest_near_minimum};
+pub(crate) use criteria::criterion_at;
 pub use spectrum::Spectrum;
+#[doc(hidden)]
+pub use {
+    criteria::{Criterion, Trial, search},
+    filter::Filter,
+    lanes::{Pack, Real, dot, vectorized},
+    leave_one_out::LeaveOneOut,
+    rules::{RidgeRule, geometric_mean, median},
+    search::minimise,
+    validator::{Candidates, HeldOut, Holdout, Validator},
+};

@@ -4,12 +4,14 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Criterion, Real, Rows, Spectrum, dot};
+use super::criteria::Criterion;
+use super::lanes::{Real, dot};
+use super::spectrum::Spectrum;
 
 macro_rules! ridge_rules {
     ($($variant:ident $name:literal $formula:literal $credit:literal;)*) => {
         /// A rule for the penalty k, where kⱼ = s²/αⱼ², mⱼ = √kⱼ and
-        /// tⱼ = λⱼs²/((n−p)s² + λⱼαⱼ²). All but the three searches need residual degrees of freedom.
+        /// tⱼ = λⱼs²/((n−p)s² + λⱼαⱼ²). All but the searches need residual degrees of freedom.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
         #[non_exhaustive]
         pub enum RidgeRule {
@@ -63,6 +65,8 @@ ridge_rules! {
     Gcv "gcv" "minimises RSS/(n−1−Σf)²" "Golub, Heath, Wahba 1979";
     Loo "loo" "minimises Σ(eᵢ/(1−1/n−hᵢᵢ))²" "Allen 1974";
     Reml "reml" "minimises (n−1)·ln(RSS₀ + Σ(1−f)c²) + Σln(1+λ/k)" "restricted likelihood";
+    RemlGcv "reml_gcv" "minimises reml's criterion plus (n−1)·ln of gcv's" "";
+    Cv "cv" "minimises the error on held-out rows" "Stone 1974";
 }
 
 impl fmt::Display for RidgeRule {
@@ -82,21 +86,25 @@ impl RidgeRule {
         self.criterion().is_some()
     }
 
-    pub(crate) fn criterion(self) -> Option<Criterion> {
+    /// What a search minimises.
+    #[doc(hidden)]
+    pub fn criterion(self) -> Option<Criterion> {
         match self {
             Self::Gcv => Some(Criterion::Gcv),
             Self::Loo => Some(Criterion::Loo),
             Self::Reml => Some(Criterion::Reml),
+            Self::RemlGcv => Some(Criterion::RemlGcv),
+            Self::Cv => Some(Criterion::Cv),
             _ => None,
         }
     }
 
     /// k from the rule's formula; NaN for a search. `terms` is scratch, one value per component.
     #[inline(always)]
-    pub(super) fn closed_form<T: Real>(
+    pub(crate) fn closed_form<T: Real>(
         self,
         spectrum: &Spectrum<T>,
-        rows: &mut dyn Rows<T>,
+        largest_vif: &mut dyn FnMut() -> T,
         terms: &mut [T],
     ) -> T {
         use RidgeRule::*;
@@ -129,9 +137,9 @@ impl RidgeRule {
             KibriaGm | Km1 | Km4 | Km5 => geometric_mean(terms),
             KibriaMed | AksMed | Km6 | Km7 => median(terms),
             AksMax | Km2 | Km3 => maximum(terms),
-            Dk => (per_alpha2 * p - T::ONE / (rows.largest_vif() * n)).at_least(T::ZERO),
+            Dk => (per_alpha2 * p - T::ONE / (largest_vif() * n)).at_least(T::ZERO),
             Dorugade => per_alpha2 * (2.0 * p) / largest,
-            Gcv | Loo | Reml => T::splat(f64::NAN),
+            Gcv | Loo | Reml | RemlGcv | Cv => T::splat(f64::NAN),
         }
     }
 }

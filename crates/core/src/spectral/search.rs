@@ -1,6 +1,7 @@
 //! The global minimum of a criterion over 0 ≤ k ≤ ∞.
 
-use super::{Real, Spectrum, dot};
+use super::lanes::{Real, dot};
+use super::spectrum::Spectrum;
 use crate::simd;
 
 /// The scan's step in ln k. A criterion depends on k through k/(λ+k), which takes several units
@@ -52,7 +53,7 @@ pub fn minimise<T: Real>(spectrum: &Spectrum<T>, criterion: &mut dyn FnMut(&[T],
 }
 
 /// Penalties in equal ratios, from where shrinkage is negligible to where it is complete.
-pub(crate) fn scan<T: Real>(spectrum: &Spectrum<T>) -> Vec<T> {
+pub(super) fn scan<T: Real>(spectrum: &Spectrum<T>) -> Vec<T> {
     let Some((smallest, largest)) = spectrum.extremes() else { return Vec::new() };
     // With little noise the best k is near s²/α², which can lie far below every eigenvalue.
     let noise = spectrum.sigma2() / dot(spectrum.alpha(), spectrum.alpha());

@@ -1,4 +1,4 @@
-use super::{Real, dot};
+use super::lanes::{Real, dot};
 
 /// What is left of a regression once its rows are reduced: with Z = UDV', the singular values d
 /// in falling order, c = U'y, and the part of y that lies outside U.
@@ -16,7 +16,8 @@ pub struct Spectrum<T = f64> {
 }
 
 impl<T: Real> Spectrum<T> {
-    /// A spectrum of this shape, to be filled by [`set`](Self::set).
+    /// A spectrum of this shape, to be filled by `set`.
+    #[doc(hidden)]
     pub fn new(rows: usize, intercept: bool, predictors: usize, rank: usize) -> Self {
         let zeros = vec![T::ZERO; rank];
         Self {
@@ -33,6 +34,7 @@ impl<T: Real> Spectrum<T> {
     }
 
     /// Fills in d, c and the least-squares residual sum. The slices hold one value per component.
+    #[doc(hidden)]
     #[inline(always)]
     pub fn set(&mut self, singular_values: &[T], projections: &[T], ols_rss: T) {
         for (j, (&d, &c)) in singular_values.iter().zip(projections).take(self.rank()).enumerate() {
@@ -46,6 +48,7 @@ impl<T: Real> Spectrum<T> {
     }
 
     /// One lane, as a spectrum of its own.
+    #[doc(hidden)]
     pub fn lane(&self, index: usize) -> Spectrum {
         let pick = |values: &[T]| values.iter().map(|v| v.lane(index)).collect::<Vec<_>>();
         let mut lane = Spectrum::new(self.rows, self.intercept, self.predictors, self.rank());

@@ -17,13 +17,7 @@ pub struct ComparisonSummary<'a> {
 }
 
 fn name(method: Method) -> &'static str {
-    match method {
-        Method::Ols => "OLS",
-        Method::Ridge => "ridge",
-        Method::Pcr => "PCR",
-        Method::Pls => "PLS",
-        Method::Baseline => "baseline",
-    }
+    method.label()
 }
 
 impl<'a> ComparisonSummary<'a> {

@@ -1,30 +1,18 @@
 //! A fit's method and tuning, in words.
 
-use collinear_core::{Components, Estimator, Fit, LiuD, Penalty, Tuning, Warning};
+use collinear_core::{Components, Estimator, Fit, Penalty, Tuning, Warning};
 
 use super::words::{counted, equation, listed};
 use crate::number::{compact, percent};
 
 /// The name on the command line, and in prose.
 pub fn names(estimator: Estimator) -> (&'static str, &'static str) {
-    match estimator {
-        Estimator::Ols => ("ols", "Least squares"),
-        Estimator::Ridge(_) => ("ridge", "Ridge regression"),
-        Estimator::Pcr(_) => ("pcr", "Principal component regression"),
-        Estimator::Pls(_) => ("pls", "Partial least squares"),
-        Estimator::Liu(_) => ("liu", "Liu regression"),
-        Estimator::KibriaLukman(_) => ("kl", "Kibria–Lukman regression"),
-    }
+    (estimator.method().name(), estimator.method().title())
 }
 
 /// The rule that tuned the fit, unless its parameter was given.
 pub fn rule(estimator: Estimator) -> Option<&'static str> {
-    match (estimator, estimator.components()) {
-        (Estimator::Liu(d), _) => LiuD::RULES.iter().find(|rule| rule.1 == d).map(|rule| rule.0),
-        (_, Some(Components::Variance(_))) => Some("variance"),
-        (_, Some(choice)) => Components::RULES.iter().find(|rule| rule.1 == choice).map(|rule| rule.0),
-        _ => estimator.ridge_rule().map(|rule| rule.name()),
-    }
+    estimator.setting().rule_name()
 }
 
 pub fn component_rule(choice: Components) -> String {
@@ -34,10 +22,9 @@ pub fn component_rule(choice: Components) -> String {
         Components::Variance(share) => {
             format!("the fewest that hold {} of the predictors' variance", percent(share, 1))
         }
+        _ if choice == Components::Loo => "the count with the lowest leave-one-out error".into(),
         Components::Cv => "the count with the lowest cross-validated error".into(),
-        Components::Cv1se => {
-            "the fewest within one standard error of the lowest cross-validated error".into()
-        }
+        _ => "the fewest within one standard error of the lowest cross-validated error".into(),
     }
 }
 

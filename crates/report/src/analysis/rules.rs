@@ -1,6 +1,6 @@
 //! The tuning rules, with their formulas.
 
-use collinear_core::{Components, Error, LiuD, Penalty, RidgeRule};
+use collinear_core::{Components, Error, LiuD, RidgeRule};
 use serde_json::{Value, json};
 
 use super::{Figures, View, method};
@@ -25,10 +25,10 @@ fn rules() -> Vec<Rule> {
         credit: rule.credit(),
         is_default,
     };
-    let ridge = RidgeRule::ALL.iter().map(|&rule| penalty("k", rule, Penalty::default() == rule.into()));
+    let ridge = RidgeRule::ALL.iter().map(|&rule| penalty("k", rule, rule == RidgeRule::RemlGcv));
     let liu = LiuD::RULES
         .into_iter()
-        .filter_map(|(name, d)| Some(penalty("d", RidgeRule::from_name(name)?, d == LiuD::default())));
+        .filter_map(|(name, d)| Some(penalty("d", RidgeRule::from_name(name)?, d == LiuD::Gcv)));
     let components =
         Components::RULES.into_iter().chain([("95%", Components::Variance(0.95))]).map(|(name, choice)| {
             Rule {

@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use collinear_core::spectral::Spectrum;
-use collinear_core::{Components, Estimator, LiuD, Penalty, RidgeRule};
+use collinear_core::{Components, Estimator, Method as Family, RidgeRule, Setting, Tuning};
 use serde::{Deserialize, Serialize};
 
 use crate::{Formula, Loss, Measure, Quantity};
@@ -33,18 +33,6 @@ pub struct Contestant {
     pub(crate) fallback: Option<Method>,
 }
 
-/// The estimators that are tuned by one continuous number.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum Family {
-    /// f = λ/(λ+k).
-    Ridge,
-    /// f = (λ−k)/(λ+k).
-    KibriaLukman,
-    /// f = (λ+d)/(λ+1).
-    Liu,
-}
-
 /// How an estimator gets its filter factors.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -64,17 +52,6 @@ pub(crate) enum Method {
     },
     /// The factors come from Rust code.
     Custom(Custom),
-}
-
-impl Family {
-    /// The estimator with its parameter fixed at `value`.
-    pub(crate) fn at(self, value: f64) -> Estimator {
-        match self {
-            Self::Ridge => Estimator::Ridge(value.into()),
-            Self::KibriaLukman => Estimator::KibriaLukman(value.into()),
-            Self::Liu => Estimator::Liu(LiuD::Fixed(value)),
-        }
-    }
 }
 
 impl Contestant {
@@ -121,31 +98,37 @@ impl Contestant {
 impl Method {
     /// The parameter that it chooses.
     pub(crate) fn tuning(&self) -> Option<Quantity> {
-        match self {
-            Self::BuiltIn(Estimator::Ols) | Self::Filter { k: None, .. } | Self::Custom(_) => None,
-            Self::BuiltIn(Estimator::Pcr(_) | Estimator::Pls(_)) => Some(Quantity::Components),
-            Self::BuiltIn(Estimator::Liu(_)) | Self::Formula(Family::Liu, _) => Some(Quantity::D),
-            _ => Some(Quantity::K),
+        let setting = match self {
+            Self::BuiltIn(estimator) => estimator.setting(),
+            Self::Formula(family, _) | Self::Oracle(family, _) => family.estimator().setting(),
+            Self::Filter { k, .. } => return k.as_deref()?.tuning(),
+            Self::Custom(_) => return None,
+        };
+        match setting {
+            Setting::None => None,
+            Setting::K(_) => Some(Quantity::K),
+            Setting::D(_) => Some(Quantity::D),
+            Setting::Components(_) => Some(Quantity::Components),
         }
     }
 
     /// Whether every factor is 1 when there are `p` components.
     pub(crate) fn is_least_squares(&self, p: usize) -> bool {
         let Self::BuiltIn(estimator) = *self else { return false };
-        let unshrunk =
-            [Estimator::Ols, Family::Ridge.at(0.0), Family::KibriaLukman.at(0.0), Family::Liu.at(1.0)];
-        unshrunk.contains(&estimator)
-            || estimator
-                .components()
-                .is_some_and(|rule| [Components::Count(p), Components::Variance(1.0)].contains(&rule))
+        let unshrunk = [Tuning::K(0.0), Tuning::D(1.0), Tuning::Components(p)].map(Setting::from);
+        estimator == Estimator::Ols
+            || unshrunk.contains(&estimator.setting())
+            || estimator.components() == Some(Components::Variance(1.0))
     }
 
     /// Whether the factors depend on the predictors alone.
     pub(crate) fn ignores_response(&self) -> bool {
         match self {
-            Self::BuiltIn(estimator @ Estimator::Pcr(_)) => !estimator.cross_validates(),
-            Self::BuiltIn(Estimator::Ridge(k) | Estimator::KibriaLukman(k)) => matches!(k, Penalty::Fixed(_)),
-            Self::BuiltIn(estimator) => matches!(estimator, Estimator::Ols | Estimator::Liu(LiuD::Fixed(_))),
+            Self::BuiltIn(estimator) => {
+                estimator.method().is_linear()
+                    && !estimator.cross_validates()
+                    && estimator.ridge_rule().is_none()
+            }
             Self::Formula(_, formula) => formula.ignores_response(),
             Self::Filter { formula, k } => {
                 formula.ignores_response() && k.as_deref().is_none_or(Self::ignores_response)
@@ -155,46 +138,44 @@ impl Method {
     }
 }
 
-impl fmt::Display for Family {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Ridge => "ridge, k",
-            Self::KibriaLukman => "Kibria–Lukman, k",
-            Self::Liu => "Liu, d",
-        })
+/// A method with the name of its parameter, such as `ridge, k`.
+fn parameter(family: Family) -> String {
+    format!("{}, {}", family.label(), family.estimator().setting().keys().join(" and "))
+}
+
+fn built_in(estimator: &Estimator) -> String {
+    let (family, name) = (estimator.method(), estimator.method().label());
+    match (estimator.setting(), estimator.setting().value(), estimator.ridge_rule()) {
+        (_, Some(value), _) => format!("{} = {value}", parameter(family)),
+        (Setting::K(_), _, Some(rule)) => format!("{} by {rule}: {}", parameter(family), rule.formula()),
+        (_, _, Some(rule)) => format!("{} by {rule}", parameter(family)),
+        (Setting::Components(Components::Kaiser), ..) => format!("{name}, the components with λ > 1"),
+        (Setting::Components(Components::Variance(share)), ..) => {
+            format!("{name}, the fewest components that hold {share} of the variance")
+        }
+        (Setting::Components(Components::Cv), ..) => {
+            format!("{name}, components by 10-fold cross-validation")
+        }
+        (Setting::Components(Components::Cv1se), ..) => {
+            format!("{name}, the fewest components within one SE of the least 10-fold error")
+        }
+        (setting, ..) => match setting.rule_name() {
+            Some(rule) => format!("{} by {rule}", parameter(family)),
+            None => family.title().to_lowercase(),
+        },
     }
 }
 
 impl fmt::Display for Method {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let penalty = |family: Family, penalty: &Penalty| match penalty {
-            Penalty::Fixed(k) => format!("{family} = {k}"),
-            Penalty::Rule(rule) => format!("{family} by {rule}: {}", rule.formula()),
-        };
-        let components = |name: &str, rule: &Components| match rule {
-            Components::Count(count) => format!("{name}, components = {count}"),
-            Components::Kaiser => format!("{name}, the components with λ > 1"),
-            Components::Variance(share) => {
-                format!("{name}, the fewest components that hold {share} of the variance")
-            }
-            Components::Cv => format!("{name}, components by 10-fold cross-validation"),
-            Components::Cv1se => {
-                format!("{name}, the fewest components within one SE of the least 10-fold error")
-            }
-        };
         f.write_str(&match self {
-            Self::BuiltIn(Estimator::Ols) => "least squares".into(),
-            Self::BuiltIn(Estimator::Ridge(k)) => penalty(Family::Ridge, k),
-            Self::BuiltIn(Estimator::KibriaLukman(k)) => penalty(Family::KibriaLukman, k),
-            Self::BuiltIn(Estimator::Pcr(rule)) => components("PCR", rule),
-            Self::BuiltIn(Estimator::Pls(rule)) => components("PLS", rule),
-            Self::BuiltIn(Estimator::Liu(LiuD::Fixed(d))) => format!("Liu, d = {d}"),
-            Self::BuiltIn(Estimator::Liu(LiuD::Gcv)) => "Liu, d by gcv".into(),
-            Self::BuiltIn(Estimator::Liu(LiuD::Loo)) => "Liu, d by loo".into(),
-            Self::Formula(family, formula) => format!("{family} = {formula}"),
-            Self::Oracle(family, loss) => {
-                format!("{family} minimises each replication's true {}", Measure::Mean(loss.quantity()))
-            }
+            Self::BuiltIn(estimator) => built_in(estimator),
+            Self::Formula(family, formula) => format!("{} = {formula}", parameter(*family)),
+            Self::Oracle(family, loss) => format!(
+                "{} minimises each replication's true {}",
+                parameter(*family),
+                Measure::Mean(loss.quantity())
+            ),
             Self::Filter { formula, k: None } => format!("filter f = {formula}"),
             Self::Filter { formula, k: Some(k) } => format!("filter f = {formula}, with the penalty of {k}"),
             Self::Custom(_) => "a filter written in Rust".into(),

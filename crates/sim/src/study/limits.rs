@@ -1,6 +1,6 @@
 //! The sizes past which a study is refused before any work starts.
 
-use collinear_core::{Estimator, LiuD, RidgeRule};
+use collinear_core::{Estimator, RidgeRule};
 
 use crate::tally::Layout;
 use crate::{Cell, Errors, Key, Length, Predictors, Study, StudyError};
@@ -30,8 +30,7 @@ pub(crate) fn check(study: &Study) -> Result<(), StudyError> {
         return refuse(format!("the number of replications must be from 1 to {REPLICATIONS}"));
     }
 
-    let leaves_one_out =
-        |e: &Estimator| e.ridge_rule() == Some(RidgeRule::Loo) || *e == Estimator::Liu(LiuD::Loo);
+    let leaves_one_out = |e: &Estimator| e.ridge_rule() == Some(RidgeRule::Loo);
     let needs_rows = study.cross_validates() || study.estimators.iter().any(|e| e.uses(leaves_one_out));
     let (cells, layout, mut sums) = (study.cells(), Layout::new(study), 0);
     for cell in cells {

@@ -13,8 +13,8 @@ use collinear_core::Estimator;
 use serde::{Deserialize, Serialize};
 
 use contestant::Custom;
+pub(crate) use contestant::Method;
 pub use contestant::{Contestant, CustomFilter};
-pub(crate) use contestant::{Family, Method};
 pub use data::{DataSet, DataSource, UserData};
 use design::Level;
 pub use design::{Cell, Key};

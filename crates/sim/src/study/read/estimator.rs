@@ -1,58 +1,49 @@
 //! The `[[estimator]]` tables.
 
-use collinear_core::{Components, Estimator, LiuD, Penalty, RidgeRule};
+use collinear_core::{Components, Estimator, Method as Family, Setting};
 
 use super::node::{Checked, Node};
 use crate::formula::Role;
 use crate::study::limits::{ESTIMATORS, PREDICTORS};
-use crate::{Cell, Contestant, Family, Formula, Loss, Method};
+use crate::{Cell, Contestant, Formula, Loss, Method};
 
 const KEYS: [&str; 7] = ["name", "method", "k", "d", "components", "filter", "fallback"];
 
 #[derive(Clone, Copy, PartialEq)]
 enum Kind {
-    Ols,
-    Tuned(Family),
-    Pcr,
-    Pls,
+    BuiltIn(Family),
     Filter,
 }
 
-const KINDS: [(&str, Kind); 8] = [
-    ("ols", Kind::Ols),
-    ("ridge", Kind::Tuned(Family::Ridge)),
-    ("pcr", Kind::Pcr),
-    ("pls", Kind::Pls),
-    ("liu", Kind::Tuned(Family::Liu)),
-    ("kibria_lukman", Kind::Tuned(Family::KibriaLukman)),
-    ("kl", Kind::Tuned(Family::KibriaLukman)),
-    ("filter", Kind::Filter),
-];
-
 impl Kind {
+    fn all() -> Vec<(&'static str, Self)> {
+        let names = |&family: &Family| family.names().iter().map(move |&name| (name, Self::BuiltIn(family)));
+        Family::ALL.iter().flat_map(names).chain([("filter", Self::Filter)]).collect()
+    }
+
+    /// The method whose rules tune it.
+    fn family(self) -> Family {
+        match self {
+            Self::BuiltIn(family) => family,
+            Self::Filter => Family::Ridge,
+        }
+    }
+
     /// The key that tunes it.
     fn key(self) -> Option<&'static str> {
-        match self {
-            Self::Ols => None,
-            Self::Tuned(Family::Liu) => Some("d"),
-            Self::Tuned(_) | Self::Filter => Some("k"),
-            Self::Pcr | Self::Pls => Some("components"),
-        }
+        self.family().estimator().setting().keys().first().copied()
     }
 
     /// The method that a value of its key, or the lack of one, stands for.
     fn tuned(self, value: Option<Node<'_>>) -> Checked<Method> {
-        let built_in = match (self, value) {
-            (Self::Ols, _) => Estimator::Ols,
-            (Self::Pcr, _) => Estimator::Pcr(value.map(components).transpose()?.unwrap_or_default()),
-            (Self::Pls, _) => Estimator::Pls(value.map(components).transpose()?.unwrap_or_default()),
-            (Self::Filter, _) => return Self::Tuned(Family::Ridge).tuned(value),
-            (Self::Tuned(family), Some(value)) => return parameter(family, value),
-            // The default rule judges ridge's filter, and its k = ∞ would turn every factor to −1.
-            (Self::Tuned(Family::KibriaLukman), None) => Estimator::KibriaLukman(RidgeRule::Gcv.into()),
-            (Self::Tuned(family), None) => with_penalty(family, Penalty::default()),
-        };
-        value.map_or(Ok(Method::BuiltIn(built_in)), |value| valid(built_in, value))
+        let (family, usual) = (self.family(), self.family().estimator().resolved(true));
+        match (value, usual.setting()) {
+            (None, _) | (_, Setting::None) => Ok(Method::BuiltIn(usual)),
+            (Some(value), Setting::K(_) | Setting::D(_)) => parameter(family, value),
+            (Some(value), Setting::Components(_)) => {
+                valid(family.with(Setting::Components(components(value)?)).unwrap_or(usual), value)
+            }
+        }
     }
 }
 
@@ -77,11 +68,11 @@ fn contestant(node: Node<'_>) -> Checked<Contestant> {
     let named = table
         .get("method")
         .ok_or_else(|| node.error("this estimator needs a `method`, such as \"ridge\""))?;
-    let (kind, method_name) = (named.choice(&KINDS, "")?, named.text()?);
+    let (kind, method_name) = (named.choice(&Kind::all(), "")?, named.text()?);
     let applies = |key: &str| match key {
         "name" | "method" => true,
         "filter" => kind == Kind::Filter,
-        "fallback" => kind != Kind::Ols,
+        "fallback" => kind.key().is_some(),
         _ => kind.key() == Some(key),
     };
     if let Some(stray) = table.0.iter().find(|entry| !applies(entry.key)) {
@@ -118,29 +109,22 @@ fn is_printable(name: &str) -> bool {
     (1..=80).contains(&name.chars().count()) && !name.trim().is_empty() && !name.contains(char::is_control)
 }
 
-fn with_penalty(family: Family, penalty: Penalty) -> Estimator {
-    match family {
-        Family::Ridge => Estimator::Ridge(penalty),
-        Family::KibriaLukman => Estimator::KibriaLukman(penalty),
-        Family::Liu => Estimator::Liu(LiuD::default()),
-    }
-}
-
 fn parameter(family: Family, node: Node<'_>) -> Checked<Method> {
     const OTHER_FORMS: &str = ", or a number, or { formula = \"…\" }";
+    let usual = family.estimator();
     if node.is_table() {
         return Ok(Method::Formula(family, formula(node, Role::Parameter)?));
     } else if node.as_text().is_none() {
         let value = node.number("a number, a rule's name in quotes, or { formula = \"…\" }", |_| true)?;
-        return valid(family.at(value), node);
-    } else if family == Family::Liu {
-        return Ok(Method::BuiltIn(Estimator::Liu(node.choice(&LiuD::RULES, OTHER_FORMS)?)));
+        return valid(usual.at(usual.setting().at(value)), node);
     }
-    let rules =
-        RidgeRule::ALL.iter().map(|&rule| (rule.name(), Method::BuiltIn(with_penalty(family, rule.into()))));
-    let oracles = [("oracle", Loss::Coefficients), ("oracle_prediction", Loss::Prediction)];
-    let choices: Vec<_> =
-        rules.chain(oracles.map(|(name, loss)| (name, Method::Oracle(family, loss)))).collect();
+    let rules = usual.setting().rules().into_iter();
+    let mut choices: Vec<_> =
+        rules.filter_map(|(name, rule)| Some((name, Method::BuiltIn(family.with(rule)?)))).collect();
+    if let Setting::K(_) = usual.setting() {
+        let oracles = [("oracle", Loss::Coefficients), ("oracle_prediction", Loss::Prediction)];
+        choices.extend(oracles.map(|(name, loss)| (name, Method::Oracle(family, loss))));
+    }
     node.choice(&choices, OTHER_FORMS)
 }
 
@@ -151,7 +135,8 @@ fn components(node: Node<'_>) -> Checked<Components> {
     } else if let Ok(count) = node.count(0..=PREDICTORS as u64) {
         Ok(Components::Count(count as usize))
     } else {
-        node.choice(&Components::RULES, OTHER_FORMS)
+        let rules: Vec<_> = Components::RULES.into_iter().filter(|rule| rule.1 != Components::Loo).collect();
+        node.choice(&rules, OTHER_FORMS)
     }
 }
 

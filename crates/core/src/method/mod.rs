@@ -1,0 +1,15 @@
+//! The methods. Each has one file, and `list.rs` names them all.
+
+mod baseline;
+mod definition;
+mod kibria_lukman;
+mod list;
+mod liu;
+mod ols;
+mod pcr;
+mod pls;
+mod ridge;
+mod stepwise;
+
+pub(crate) use definition::Response;
+pub use list::{Estimator, Method};
