@@ -73,12 +73,9 @@ pub enum Error {
 
 /// "did you mean …", or else the choices.
 pub(crate) fn suggest(unknown: &str, known: &[impl AsRef<str>]) -> String {
-    let (known, unknown) = (known.iter().map(AsRef::as_ref), unknown.chars().take(60).collect::<String>());
-    let lower = unknown.to_lowercase();
-    let one_slip = |name: &str| name.len() > 1 && strsim::damerau_levenshtein(&lower, name) <= 1;
-    let likeness = |name: &str| strsim::jaro_winkler(&lower, name) + f64::from(one_slip(name));
-    match known.clone().max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
-        Some(nearest) if likeness(nearest) > 0.75 => format!("did you mean `{nearest}`?"),
-        _ => format!("the choices are {}", known.collect::<Vec<_>>().join(", ")),
+    let known = known.iter().map(AsRef::as_ref);
+    match collinear_syntax::nearest(unknown, known.clone()) {
+        Some(nearest) => format!("did you mean `{nearest}`?"),
+        None => format!("the choices are {}", known.collect::<Vec<_>>().join(", ")),
     }
 }

@@ -2,6 +2,7 @@
 
 use collinear_core::simd;
 use collinear_core::spectral::{Pack, Real, Spectrum, geometric_mean, median};
+use collinear_syntax::Operator as Arithmetic;
 
 use super::{Formula, Map, Operator, Reduction, Step, Variable};
 
@@ -94,7 +95,7 @@ impl Stack {
         let operand = &self.values[top..];
         self.values[top] = match reduction {
             Reduction::Fold(operator) => operator.fold(operand),
-            Reduction::Mean => Operator::Add.fold(operand) / operand.len() as f64,
+            Reduction::Mean => Operator::ADD.fold(operand) / operand.len() as f64,
             Reduction::Geomean => geometric_mean(operand),
             Reduction::Median => median(operand),
             Reduction::Element(j) => operand.get(j).copied().unwrap_or(Pack::splat(f64::NAN)),
@@ -105,16 +106,16 @@ impl Stack {
 }
 
 impl Operator {
+    pub(super) const ADD: Self = Self::Arithmetic(Arithmetic::Add);
+
     #[inline(always)]
     fn apply(self, a: Pack, b: Pack) -> Pack {
         match self {
-            Self::Add => a + b,
-            Self::Subtract => a - b,
-            Self::Multiply => a * b,
-            Self::Divide => a / b,
-            Self::Power => Pack::from_fn(|i| a.0[i].powf(b.0[i])),
-            Self::Less => (a - b).if_defined(a.if_below(b, Pack::ONE, Pack::ZERO), a - b),
-            Self::Greater => (a - b).if_defined(b.if_below(a, Pack::ONE, Pack::ZERO), a - b),
+            Self::Arithmetic(Arithmetic::Add) => a + b,
+            Self::Arithmetic(Arithmetic::Subtract) => a - b,
+            Self::Arithmetic(Arithmetic::Multiply) => a * b,
+            Self::Arithmetic(Arithmetic::Divide) => a / b,
+            Self::Arithmetic(other) => Pack::from_fn(|i| other.apply(a.0[i], b.0[i])),
             Self::Min => b.if_defined(a.at_most(b), b),
             Self::Max => b.if_defined(a.at_least(b), b),
         }

@@ -1,7 +1,7 @@
 //! Rules and filters typed into a study file.
 
+mod compile;
 mod evaluate;
-mod parse;
 
 use std::fmt;
 
@@ -57,16 +57,9 @@ enum Map {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Operator {
-    Add,
-    Subtract,
-    Multiply,
-    Divide,
-    Power,
+    Arithmetic(collinear_syntax::Operator),
     Min,
     Max,
-    /// 1 where the left side is the smaller, and 0 elsewhere.
-    Less,
-    Greater,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -82,7 +75,7 @@ enum Reduction {
 
 impl Formula {
     pub(crate) fn parse(text: &str, role: Role) -> Result<Self, String> {
-        Ok(Self { text: text.into(), steps: parse::steps(text, role)? })
+        Ok(Self { text: text.into(), steps: compile::steps(text, role)? })
     }
 
     pub(crate) fn ignores_response(&self) -> bool {
