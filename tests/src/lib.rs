@@ -36,6 +36,14 @@ pub struct Outcome {
     pub stderr: String,
 }
 
+impl Outcome {
+    fn of(command: &mut Command) -> Self {
+        let output = command.output().unwrap();
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        Self { status: output.status.code(), stdout: text(output.stdout), stderr: text(output.stderr) }
+    }
+}
+
 impl Sandbox {
     /// Use [`sandbox!`].
     pub fn new(program: &'static str) -> Self {
@@ -79,9 +87,15 @@ impl Sandbox {
 
     /// Runs the program to its end.
     pub fn run(&self, arguments: &str) -> Outcome {
-        let output = self.command(arguments).output().unwrap();
-        let text = |bytes| String::from_utf8(bytes).unwrap();
-        Outcome { status: output.status.code(), stdout: text(output.stdout), stderr: text(output.stderr) }
+        Outcome::of(&mut self.command(arguments))
+    }
+
+    /// Runs a shell script, in which `collinear` is the program.
+    pub fn shell(&self, script: &str) -> Outcome {
+        let script = format!("collinear() {{ \"$PROGRAM\" \"$@\"; }}\n{script}");
+        Outcome::of(
+            Command::new("sh").args(["-c", &script]).env("PROGRAM", self.program).current_dir(self.path("")),
+        )
     }
 
     /// The standard output of a run that must succeed.

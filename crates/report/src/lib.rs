@@ -4,7 +4,9 @@ pub mod analysis;
 mod document;
 mod figure;
 pub mod number;
+#[cfg(feature = "study")]
 pub mod paper;
+#[cfg(feature = "study")]
 pub mod study;
 
 pub use document::{Align, Cell, Document, Markup, Table};

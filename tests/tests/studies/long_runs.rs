@@ -1,4 +1,4 @@
-//! Interruptions, shards and Slurm scripts.
+//! Interruptions and shards.
 
 use std::fs;
 use std::process::Stdio;
@@ -80,7 +80,7 @@ fn shards_merge_to_the_unsharded_bytes() {
     ] {
         assert_contains(&sandbox.fail(1, &format!("merge {folders} --out merged")), expected);
     }
-    assert_contains(&sandbox.fail(1, "merge s1 s2 s3 --out s1"), "another shard");
+    assert_contains(&sandbox.fail(1, "merge s1 s2 s3 --out s1"), "is the work of a shard");
     sandbox.succeed("merge s3 s1 s2 --out merged");
     assert_eq!(sandbox.read("merged/results.csv"), sandbox.read("whole/results.csv"));
 }
@@ -112,32 +112,4 @@ fn stored_runs_of_version_1_resume_and_merge() {
             assert!(close || found[&column] == text, "{column} of {found:?}");
         }
     }
-}
-
-#[cfg(unix)]
-#[test]
-fn the_slurm_scripts_run_from_a_folder_with_any_name() {
-    let (sandbox, folder) = (sandbox!(), "it's $(touch pwned) \"%j\"");
-    sandbox.write("study.toml", STUDY).succeed("simulate study.toml --out whole --seed 4");
-    assert!(
-        sandbox
-            .command("slurm study.toml --shards 2 --seed 4 --sbatch=--time=5 --out")
-            .arg(folder)
-            .output()
-            .unwrap()
-            .status
-            .success()
-    );
-    assert_contains(&sandbox.read(&format!("{folder}/array.sbatch")), "#SBATCH --array=1-2");
-    for (script, task) in [("array.sbatch", "2"), ("array.sbatch", "1"), ("merge.sbatch", "")] {
-        let mut shell = std::process::Command::new("sh");
-        let output = shell
-            .arg(sandbox.path(folder).join(script))
-            .env("SLURM_ARRAY_TASK_ID", task)
-            .current_dir(sandbox.path(""))
-            .output();
-        assert!(output.unwrap().status.success());
-    }
-    assert_eq!(sandbox.read(&format!("{folder}/results.csv")), sandbox.read("whole/results.csv"));
-    assert!(!sandbox.path("pwned").exists());
 }

@@ -3,6 +3,10 @@
 mod long_runs;
 mod reproduce;
 mod simulate;
+#[cfg(unix)]
+mod slurm;
+#[cfg(unix)]
+mod writing;
 
 use std::collections::HashMap;
 

@@ -35,6 +35,11 @@ fn the_paper_is_reproduced_and_judged() {
     assert_contains(&page, "Prediction MSE at p = 20");
     assert!(!page.contains("src=") && !page.contains("undefined</td>"));
 
+    // It runs again over its own files, with or without their ledger.
+    sandbox.succeed("reproduce --replications 2");
+    assert_eq!(sandbox.shell("rm out/.collinear-paper.json; rm -f out/*.pdf out/figure3.*").status, Some(0));
+    sandbox.succeed("reproduce");
+
     sandbox.copy("data/paper/study.toml").succeed("simulate study.toml --out same");
     assert_eq!(sandbox.read("same/results.csv"), sandbox.read("out/results.csv"));
     assert_contains(&sandbox.fail(1, "reproduce --out same"), "another study's results");

@@ -59,7 +59,10 @@ fn a_replayed_replication_fits_to_the_same_numbers() {
         assert!((in_study(term) / value.as_f64().unwrap() - 1.0).abs() < 1e-10, "{term}");
     }
     assert_eq!(sandbox.succeed("replay study.toml --cell 5 --replication 41"), sandbox.read("rows.csv"));
-    assert_contains(&sandbox.fail(1, "replay study.toml --cell n=30"), "such as predictors=random");
+    assert_contains(
+        &sandbox.fail(1, "replay study.toml --cell n=30"),
+        "such as --cell 'n=30,predictors=random'",
+    );
     assert_contains(&sandbox.fail(1, "replay study.toml --cell n=31"), "no cell has that level");
 }
 

@@ -58,11 +58,11 @@ pub struct Diagnose {
 
 impl Diagnose {
     fn run(self) -> Result<()> {
-        self.presentation.check(self.data.path(), None)?;
+        let outputs = self.presentation.prepare(&[("the data file", self.data.path())])?;
         let data = self.data.load()?;
         let subject = data.subject();
         let diagnosis = progress::during("Diagnosing", || Diagnosis::new(&subject));
-        self.presentation.show(&diagnosis.map_err(|error| data.explain(error))?)
+        outputs.show(&diagnosis.map_err(|error| data.explain(error))?)
     }
 }
 
@@ -88,19 +88,20 @@ pub struct Fit {
 impl Fit {
     fn run(self) -> Result<()> {
         let estimator = self.method.estimator()?;
-        self.presentation.check(self.data.path(), self.save.as_deref())?;
+        let mut outputs = self.presentation.prepare(&[("the data file", self.data.path())])?;
+        let save = outputs.file("--save", self.save.as_deref())?;
         let data = self.data.load()?;
         let (subject, regression) = (data.subject(), self.fitting.apply(data.regression()?));
         let fit = progress::during("Fitting", || regression.fit(&estimator))
             .map_err(|error| data.explain(error))?;
         let summary =
             progress::during("Summarising", || FitSummary::new(&subject, &regression, &fit, self.level))?;
-        if let Some(path) = &self.save {
+        if let Some(file) = &save {
             let forecaster =
                 progress::during("Measuring the prediction error", || regression.forecaster(&fit))?;
-            SavedFit::new(&summary, data.design.recipe.clone(), forecaster).write(path)?;
+            SavedFit::new(&summary, data.design.recipe.clone(), forecaster).write(file)?;
         }
-        self.presentation.show(&summary)
+        outputs.show(&summary)
     }
 }
 
@@ -120,7 +121,7 @@ pub struct Compare {
 
 impl Compare {
     fn run(self) -> Result<()> {
-        self.presentation.check(self.data.path(), None)?;
+        let outputs = self.presentation.prepare(&[("the data file", self.data.path())])?;
         let data = self.data.load()?;
         let (subject, regression) = (data.subject(), self.fitting.apply(data.regression()?));
         let repeats = self.repeats.map_or(if data.design.x.nrows() < 10_000 { 5 } else { 2 }, usize::from);
@@ -131,11 +132,6 @@ impl Compare {
         });
         drop(bar);
         let comparison = comparison.map_err(|error| data.explain(error))?;
-        self.presentation.show(&ComparisonSummary::new(
-            &subject,
-            &regression,
-            &comparison,
-            &self.fitting.arguments(),
-        ))
+        outputs.show(&ComparisonSummary::new(&subject, &regression, &comparison, &self.fitting.arguments()))
     }
 }

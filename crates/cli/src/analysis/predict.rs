@@ -33,6 +33,7 @@ pub struct Predict {
 
 impl Predict {
     pub fn run(self) -> Result<()> {
+        output::guard(&[("the saved fit", &self.fit), ("the data file", &self.file.file)])?;
         let fit = SavedFit::read(&self.fit)?;
         let table = self.file.read(&ReadOptions { keep_empty_rows: true, ..self.file.options() })?;
         let rows = fit.recipe.apply(table)?;

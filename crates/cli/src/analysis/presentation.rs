@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use clap::{Args, ValueEnum};
+use collinear_files::{Guard, Output};
 use collinear_report::analysis::{Figures, View};
 use collinear_report::{Document, Markup};
 
@@ -58,36 +59,48 @@ pub struct Presentation {
 }
 
 impl Presentation {
-    /// Refuses, before any work, outputs that cannot be written or that would destroy another file.
-    pub fn check(&self, input: &Path, save: Option<&Path>) -> Result<()> {
-        if let Some(folder) = &self.plots {
-            output::create_folder(folder)?;
-        }
-        let input = input.canonicalize().ok();
-        for path in self.report.as_deref().into_iter().chain(save) {
-            if input.is_some() && path.canonicalize().ok() == input {
-                bail!("{} is the data file, and would be overwritten; choose another path", path.display());
-            }
-            output::check_writable(path)?;
-        }
-        if let Some(path) = save.filter(|_| save == self.report.as_deref()) {
-            bail!("--save and --report both name {}; give each its own file", path.display());
-        }
-        Ok(())
+    /// Declares a command's inputs, each with its role, and its report. It refuses, before any work,
+    /// an output that cannot be written or that would destroy another file.
+    pub fn prepare(&self, inputs: &[(&str, &Path)]) -> Result<Outputs> {
+        let mut guard = output::guard(inputs)?;
+        self.plots.iter().try_for_each(|folder| guard.folder(folder))?;
+        let report = self.report.as_ref().map(|path| guard.output("--report", path)).transpose()?;
+        Ok(Outputs { guard, format: self.format, report, plots: self.plots.clone() })
+    }
+}
+
+/// Everywhere that one command writes.
+pub struct Outputs {
+    guard: Guard,
+    format: Format,
+    report: Option<Output>,
+    plots: Option<PathBuf>,
+}
+
+impl Outputs {
+    /// Declares the file that an option names, if it was given.
+    pub fn file(&mut self, option: &str, path: Option<&Path>) -> Result<Option<Output>> {
+        Ok(path.map(|path| self.guard.output(option, path)).transpose()?)
     }
 
     /// Files come first, so that a reader who closes the pipe early still gets them.
-    pub fn show(&self, view: &(dyn View + Sync)) -> Result<()> {
+    pub fn show(mut self, view: &(dyn View + Sync)) -> Result<()> {
         if self.report.is_some() || self.plots.is_some() {
-            progress::during("Drawing", || {
-                let document = annotated(view, Figures::Draw)?;
-                self.report
-                    .iter()
-                    .try_for_each(|path| output::write_file(path, document.render(Markup::Html)))?;
-                self.plots.iter().try_for_each(|folder| output::write_figures(folder, document.figures()))
-            })?;
+            progress::during("Drawing", || self.draw(&annotated(view, Figures::Draw)?))?;
         }
         view.warnings().iter().for_each(output::warn);
         output::print(self.format.render(view)?)
+    }
+
+    /// The figures' names are known only now. If one is refused, none is written.
+    fn draw(&mut self, document: &Document) -> Result<()> {
+        let mut files = Vec::new();
+        if let Some(folder) = &self.plots {
+            for (name, contents) in output::figure_files("", document.figures()) {
+                files.push((self.guard.output("a figure", &folder.join(name))?, contents));
+            }
+        }
+        files.extend(self.report.take().map(|page| (page, document.render(Markup::Html).into_bytes())));
+        Ok(files.iter().try_for_each(|(file, contents)| file.write(contents))?)
     }
 }

@@ -6,12 +6,11 @@ use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail};
 use collinear_core::Forecaster;
+use collinear_files::Output;
 use collinear_frame::Recipe;
 use collinear_report::analysis::{FitSummary, View};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-
-use crate::output;
 
 const FORMAT: &str = "collinear-fit";
 const VERSION: u64 = 1;
@@ -42,10 +41,10 @@ impl SavedFit {
         Self { format: FORMAT.into(), version: VERSION, summary: summary.json(), recipe, forecaster }
     }
 
-    pub fn write(&self, path: &Path) -> Result<()> {
+    pub fn write(&self, file: &Output) -> Result<()> {
         let is_readable = self.recipe.width() <= MOST_INDENTED;
         let text = if is_readable { serde_json::to_string_pretty(self) } else { serde_json::to_string(self) };
-        output::write_file(path, text? + "\n")
+        Ok(file.write(text? + "\n")?)
     }
 
     pub fn read(path: &Path) -> Result<Self> {

@@ -6,8 +6,9 @@ use anyhow::{Result, bail};
 use clap::Args;
 use collinear_report::study;
 use collinear_sim::{Cell, Key, Study};
+use collinear_syntax::Dialect;
 
-use super::StudyFile;
+use super::file::StudyFile;
 use crate::output;
 
 #[derive(Args)]
@@ -27,7 +28,7 @@ pub struct Replay {
 
 impl Replay {
     pub fn run(self) -> Result<()> {
-        let study = self.study.read(None)?;
+        let study = self.study.read(None, &mut output::guard(&[])?)?;
         let replay = study.replay(&find_cell(&study, &self.cell)?, self.replication - 1)?;
         output::print(if self.fits {
             study::replayed_fits_csv(&study, &replay)
@@ -71,9 +72,9 @@ fn find_cell(study: &Study, choice: &str) -> Result<Cell> {
     match open.is_empty() {
         true => Ok(cells.swap_remove(0)),
         false => bail!(
-            "{} cells match; choose one by adding levels to --cell, such as {}",
+            "{} cells match; choose one by giving more levels, such as {}",
             cells.len(),
-            open.join(",")
+            Dialect::Shell.option("cell", format!("{choice},{}", open.join(",")).trim_start_matches(','))
         ),
     }
 }

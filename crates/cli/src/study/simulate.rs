@@ -8,8 +8,8 @@ use clap::Args;
 use collinear_report::number;
 use collinear_sim::{Run, Shard};
 
-use super::StudyFile;
-use super::folder::{Folder, stored_run};
+use super::file::StudyFile;
+use super::folder::{STATE, StudyFolder, stored_run};
 use crate::{output, progress};
 
 /// The work that an interruption can cost, unless storing takes over a twentieth of it.
@@ -54,8 +54,9 @@ struct Destination {
 impl Simulate {
     pub fn run(self) -> Result<()> {
         let shard = self.shard.unwrap_or(Shard::WHOLE);
-        let mut run = Run::new(self.study.read(self.replications)?, shard);
-        let mut folder = Folder::claim(&self.destination.out, &mut run, self.destination.force)?;
+        let mut guard = output::guard(&[])?;
+        let mut run = Run::new(self.study.read(self.replications, &mut guard)?, shard);
+        let mut folder = StudyFolder::claim(&self.destination.out, guard, &mut run, self.destination.force)?;
         if let Some((done @ 1.., total)) = run.progress() {
             let (done, total) = (number::count(done), number::count(total));
             output::tell(format_args!("Resuming: {done} of {total} replications are done."));
@@ -65,13 +66,13 @@ impl Simulate {
             return folder.publish(&run.results()?);
         }
         output::tell(format_args!(
-            "Shard {shard} is finished. Once all are, join them with `collinear merge`."
+            "Shard {shard} is finished. Once all are, give their folders to the `merge` command."
         ));
         Ok(())
     }
 }
 
-fn finish(run: &mut Run, folder: &mut Folder) -> Result<()> {
+fn finish(run: &mut Run, folder: &mut StudyFolder) -> Result<()> {
     let (bar, mut interval) = (progress::bar("Simulating", 1), BETWEEN_STORES);
     loop {
         // A pilot run has no count yet, and leaves the bar at its start.
@@ -91,15 +92,22 @@ fn finish(run: &mut Run, folder: &mut Folder) -> Result<()> {
 
 impl Merge {
     pub fn run(self) -> Result<()> {
+        let mut guard = output::guard(&[])?;
+        // A lone shard is the whole run, so nothing is lost if it is merged into its own folder.
+        for folder in self.shards.iter().filter(|_| self.shards.len() > 1) {
+            guard.input("the work of a shard", &folder.join(STATE))?;
+        }
         let shards = self.shards.iter().map(|folder| -> Result<_> {
             let name = folder.display().to_string();
-            let absent =
-                || format!("{name} holds no shard; run `collinear simulate --shard I/N --out {name}` first");
+            let absent = || {
+                format!("{name} holds no shard; run that shard first, or give the folder that it was run in")
+            };
             Ok((name.clone(), stored_run(folder)?.with_context(absent)?))
         });
         let run = Run::merge(shards)?;
         let mut claim = Run::new(run.study().clone(), Shard::WHOLE);
-        let mut folder = Folder::claim(&self.destination.out, &mut claim, self.destination.force)?;
+        let mut folder =
+            StudyFolder::claim(&self.destination.out, guard, &mut claim, self.destination.force)?;
         folder.store(&run)?;
         folder.publish(&run.results()?)
     }

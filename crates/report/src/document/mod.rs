@@ -1,14 +1,12 @@
 //! A document, and the markups that it renders to.
 
-mod csv;
-mod escape;
+pub(crate) mod csv;
+pub(crate) mod escape;
 mod html;
 mod latex;
 mod plain;
 mod table;
 
-pub(crate) use csv::Csv;
-pub(crate) use escape::{printable, spreadsheet};
 pub use table::{Align, Cell, Table};
 
 use crate::Figure;

@@ -2,6 +2,7 @@
 
 use tabled::settings::Style;
 
+use super::csv::Csv;
 use super::escape::{self, printable};
 use super::{Align, Block, Cell, Document, Table};
 use crate::number;
@@ -68,7 +69,7 @@ pub fn markdown_table(table: &Table) -> String {
 
 pub fn csv_table(table: &Table) -> String {
     let field = |cell: &Cell| cell.value.map_or_else(|| escape::spreadsheet(&cell.text), number::exact);
-    let mut csv = super::Csv::new(table.header.iter().map(String::as_str));
+    let mut csv = Csv::new(table.header.iter().map(String::as_str));
     for row in &table.rows {
         csv.row(row.iter().map(field));
     }

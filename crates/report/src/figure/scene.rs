@@ -6,7 +6,7 @@ use ab_glyph::{Font, FontRef, PxScaleFont, ScaleFont};
 use plotters::style::RGBColor;
 
 use super::palette::INK;
-use crate::document::printable;
+use crate::document::escape::printable;
 
 pub type Xy = (f64, f64);
 
