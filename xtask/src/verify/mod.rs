@@ -4,6 +4,7 @@ mod cases;
 mod classics;
 mod files;
 mod nist;
+mod robust;
 
 use std::path::Path;
 
@@ -17,8 +18,13 @@ pub use classics::models as classic_models;
 type Outcome = (&'static str, Result<String>);
 type Suite = fn(&Path) -> Vec<Outcome>;
 
-const SUITES: [(&str, Suite); 4] =
-    [("nist", nist::check), ("cases", cases::check), ("data", classics::check), ("files", files::check)];
+const SUITES: [(&str, Suite); 5] = [
+    ("nist", nist::check),
+    ("cases", cases::check),
+    ("data", classics::check),
+    ("data", robust::check),
+    ("files", files::check),
+];
 
 pub fn run(dir: &Path) -> Result<()> {
     for (folder, _) in SUITES {

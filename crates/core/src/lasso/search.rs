@@ -1,0 +1,215 @@
+//! Choosing the penalties by held-out error.
+
+use rayon::prelude::*;
+
+use super::curve::Curve;
+use super::gram::Gram;
+use super::held_out::{HeldOut, Scorer};
+use super::homotopy::{Penalties, Stalled};
+use super::path::Path;
+
+/// One split of the rows.
+#[derive(Clone, Copy, Debug)]
+pub struct Fold<'a, G> {
+    /// X'X/n and X'y/n of the training rows.
+    pub training: G,
+    /// The other rows.
+    pub held_out: HeldOut<'a>,
+    /// The number of those, or the sum of their weights.
+    pub weight: f64,
+}
+
+/// How l2 goes with l1 in a search.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Mix {
+    /// An elastic net with this l1 ratio, which is above 0. At 1 it is the lasso.
+    Ratio(f64),
+    /// An elastic net that chooses both.
+    Free,
+}
+
+/// What a search found.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Choice {
+    /// The penalties with the least error.
+    pub best: Penalties,
+    /// The largest penalties on the same path whose error is within one standard error of that.
+    pub within_one_se: Penalties,
+    /// The least mean squared error, pooled over the held-out rows.
+    pub error: f64,
+    /// Its standard error, from the spread of the folds. With one fold it is 0.
+    pub std_error: f64,
+}
+
+/// A line through the penalties, along which l1 falls.
+#[derive(Clone, Copy)]
+enum Line {
+    /// l2 is constant, so the slopes are linear between knots.
+    Level(f64),
+    /// l2 is this multiple of l1. The slopes curve, so the error is interpolated between exact solutions.
+    Ray(f64),
+}
+
+impl Line {
+    fn at(self, l1: f64) -> Penalties {
+        match self {
+            Self::Level(l2) => Penalties { l1, l2 },
+            Self::Ray(multiple) => Penalties { l1, l2: multiple * l1 },
+        }
+    }
+}
+
+/// Up to this many predictors, paths run to their end on one thread.
+const SMALL: usize = 64;
+/// The fall in l1 between looks at the error, and between solutions on a ray.
+const ROUND: f64 = 0.7;
+const RAY_STEP: f64 = 0.8;
+/// Below these, as shares of the largest l1 and of G's diagonal, a penalty is as good as none.
+const NEGLIGIBLE: Penalties = Penalties { l1: 1e-7, l2: 1e-10 };
+
+/// A search for penalties. It reuses its memory from one call to the next.
+#[derive(Clone, Debug, Default)]
+pub struct Search {
+    /// What least squares knows of the noise, where it can be fitted: the residual variance, and the
+    /// training rows. A search does not stop early while a larger model could still come nearer to that.
+    pub noise: Option<(f64, usize)>,
+    tracks: Vec<Track>,
+    pooled: Curve,
+}
+
+#[derive(Clone, Debug, Default)]
+struct Track {
+    path: Path,
+    scorer: Scorer,
+    ended: bool,
+}
+
+impl Track {
+    fn extend_to<G: Gram>(&mut self, fold: &Fold<'_, G>, line: Line, l1: f64) -> Result<(), Stalled> {
+        match line {
+            Line::Level(_) => {
+                self.path.extend_to(&fold.training, l1)?;
+                self.ended = self.path.knots.last_penalty() == 0.0;
+            }
+            Line::Ray(_) => {
+                let Path { solver, knots } = &mut self.path;
+                while !self.ended && knots.last_penalty() > l1 {
+                    let next = line.at(RAY_STEP * knots.last_penalty());
+                    solver.solve(&fold.training, next)?;
+                    knots.push(next.l1, solver);
+                    let [now, before] = [1, 2].map(|back| knots.slopes(knots.penalties.len() - back));
+                    let moved: f64 = now.iter().zip(before).map(|(now, before)| (now - before).abs()).sum();
+                    let settled = before.len() == fold.training.response().len()
+                        && moved < 1e-4 * now.iter().map(|b| b.abs()).sum::<f64>();
+                    self.ended =
+                        settled || next.l1 < NEGLIGIBLE.l1 * solver.largest_l1() && next.l2 < NEGLIGIBLE.l2;
+                }
+                self.ended |= knots.last_penalty() == 0.0;
+            }
+        }
+        self.scorer.catch_up(&self.path.knots, fold.held_out);
+        Ok(())
+    }
+}
+
+impl Search {
+    /// Finds the penalties with the least error over one or more folds.
+    pub fn choose<G: Gram>(&mut self, folds: &[Fold<'_, G>], mix: Mix) -> Result<Choice, Stalled> {
+        match mix {
+            Mix::Ratio(1.0) => self.along(folds, Line::Level(0.0)),
+            Mix::Ratio(ratio) => self.along(folds, Line::Ray((1.0 - ratio) / ratio)),
+            Mix::Free => self.across_levels(folds),
+        }
+    }
+
+    /// The sum of the folds' squared errors against l1, along the path of the last choice.
+    pub fn curve(&self) -> &Curve {
+        &self.pooled
+    }
+
+    /// Tries l2 by powers of ten, and then closer around the best. Unlike a ratio, l2 has no units, so
+    /// the choice does not depend on those of the response.
+    fn across_levels<G: Gram>(&mut self, folds: &[Fold<'_, G>]) -> Result<Choice, Stalled> {
+        let lasso = self.along(folds, Line::Level(0.0))?;
+        let (mut best, mut curve) = (lasso, self.pooled.clone());
+        let mut attempt = |l2: f64, best: &mut Choice| {
+            let choice = self.along(folds, Line::Level(l2))?;
+            if choice.error < best.error * (1.0 - 1e-9) {
+                *best = choice;
+                std::mem::swap(&mut curve, &mut self.pooled);
+            }
+            Ok(choice.error)
+        };
+        let (mut l2, mut like_the_lasso) = (1.0, 0);
+        while like_the_lasso < 2 && l2 >= NEGLIGIBLE.l2 {
+            let close = (attempt(l2, &mut best)? - lasso.error).abs() <= 1e-3 * lasso.error;
+            like_the_lasso = if close { like_the_lasso + 1 } else { 0 };
+            l2 /= 10.0;
+        }
+        for l2 in [1e1, 1e2, 1e3, 1e4] {
+            if best.best.l2 * 10.0 == l2 {
+                attempt(l2, &mut best)?;
+            }
+        }
+        let centre = best.best.l2;
+        if centre > 0.0 {
+            attempt(centre * 10f64.sqrt(), &mut best)?;
+            attempt(centre / 10f64.sqrt(), &mut best)?;
+        }
+        self.pooled = curve;
+        Ok(best)
+    }
+
+    fn along<G: Gram>(&mut self, folds: &[Fold<'_, G>], line: Line) -> Result<Choice, Stalled> {
+        self.tracks.resize_with(folds.len(), Track::default);
+        for (track, fold) in self.tracks.iter_mut().zip(folds) {
+            track.path.start(&fold.training, line.at(0.0).l2);
+            track.scorer.clear();
+            track.ended = false;
+        }
+        let weight: f64 = folds.iter().map(|fold| fold.weight).sum();
+        let small = folds.iter().all(|fold| fold.training.response().len() <= SMALL);
+        let largest = self.tracks.iter().map(|track| track.path.solver.largest_l1()).fold(0.0, f64::max);
+        let mut l1 = if small { 0.0 } else { largest };
+        let (best, error) = loop {
+            l1 = if l1 > NEGLIGIBLE.l1 * largest { ROUND * l1 } else { 0.0 };
+            let extend = |(track, fold): (&mut Track, _)| track.extend_to(fold, line, l1);
+            match small {
+                true => self.tracks.iter_mut().zip(folds).try_for_each(extend)?,
+                false => self.tracks.par_iter_mut().zip(folds).try_for_each(extend)?,
+            }
+            let ended = self.tracks.iter().all(|track| track.ended);
+            let reached = self.tracks.iter().map(|track| track.path.knots.last_penalty());
+            let lowest = if ended { reached.fold(f64::INFINITY, f64::min) } else { l1 };
+            self.pooled.pool(self.tracks.iter().map(|track| &track.scorer.curve), lowest);
+            let (best, error) = self.pooled.minimum();
+            if ended || self.has_long_risen(best, l1, weight) {
+                break (best, error / weight);
+            }
+        };
+        let deviation = |(track, fold): (&Track, &Fold<'_, G>)| {
+            fold.weight / weight * (track.scorer.curve.at(best) / fold.weight - error).powi(2)
+        };
+        let spread: f64 =
+            self.tracks.iter().zip(folds).filter(|pair| pair.1.weight > 0.0).map(deviation).sum();
+        let std_error = (spread / (folds.len() - 1).max(1) as f64).sqrt();
+        let sparser = self.pooled.first_within((error + std_error) * weight).unwrap_or(best).max(best);
+        Ok(Choice { best: line.at(best), within_one_se: line.at(sparser), error, std_error })
+    }
+
+    /// Whether the models at `l1` are so much larger and worse than at `best` that the rest can be skipped.
+    fn has_long_risen(&self, best: f64, l1: f64, weight: f64) -> bool {
+        let kept = |l1| {
+            self.tracks.iter().map(|track| track.path.knots.kept_at(l1)).sum::<usize>() / self.tracks.len()
+        };
+        let (least, now) = (self.pooled.at(best) / weight, self.pooled.at(l1) / weight);
+        // Each slope adds about variance/rows to the error, however well the larger model fits.
+        let out_of_reach =
+            |(variance, rows): (f64, usize)| least <= variance * (1.0 + kept(l1) as f64 / rows as f64);
+        kept(l1) >= kept(best) + SMALL / 2
+            && l1 < best / 2.0
+            && now > least
+            && self.noise.is_none_or(out_of_reach)
+    }
+}

@@ -1,0 +1,44 @@
+//! What a robust fit is given, and why it can fail.
+
+use faer::MatRef;
+
+/// The rows of a robust fit. All values are finite.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Problem<'a> {
+    /// The predictors, with no column of ones.
+    pub x: MatRef<'a, f64>,
+    /// The response.
+    pub y: &'a [f64],
+    /// Precision weights: a residual is judged after multiplying by the root of its row's. A row of
+    /// weight zero is left out.
+    pub weights: Option<&'a [f64]>,
+    /// Whether the model has an intercept.
+    pub intercept: bool,
+    /// The seed of the subsets from which the MM-estimate starts.
+    pub seed: u64,
+}
+
+impl<'a> Problem<'a> {
+    /// Unweighted rows, with an intercept and seed 1.
+    pub fn new(x: MatRef<'a, f64>, y: &'a [f64]) -> Self {
+        Self { x, y, weights: None, intercept: true, seed: 1 }
+    }
+
+    pub(super) fn weight(&self, row: usize) -> f64 {
+        self.weights.map_or(1.0, |weights| weights[row])
+    }
+}
+
+/// Why there is no robust fit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each variant's message documents it")]
+pub enum Failure {
+    #[error(
+        "a robust fit needs more rows than its {coefficients} coefficients, and has {rows}; use fewer predictors"
+    )]
+    TooFewRows { rows: usize, coefficients: usize },
+    #[error("some values are too far from the rest to compute a robust fit with; correct or remove them")]
+    OutOfRange,
+}
