@@ -11,12 +11,15 @@ pub fn check(dir: &Path) -> Vec<Outcome> {
     vec![("pollution, MM", pollution(&dir.join("pollution.csv")))]
 }
 
-/// `lmrob` is quoted to four figures.
+/// `lmrob` was run with its tolerances at 10⁻¹². The last value is the scale.
 fn pollution(path: &Path) -> Result<String> {
     let Data(design) = Data::read(path, "mort ~ nonw + educ + so")?;
     let mut robust = Robust::default();
     let problem = Problem::new(design.x.as_ref(), design.y.as_deref().context("no response")?);
     let fit = robust.fit(Loss::Mm, &problem)?;
-    let found = [&[fit.intercept], &fit.slopes[..]].concat();
-    Ok(format!("{:.1} digits of the 4 quoted", digits(&found, &[1159.0, 3.511, -25.05, 0.2625], 3.3)?))
+    let found = [&[fit.intercept], &fit.slopes[..], &[fit.scale]].concat();
+    Ok(format!(
+        "{:.1} digits",
+        digits(&found, &[1159.034746, 3.511107028, -25.04523739, 0.262476662, 35.93443922], 7.0)?
+    ))
 }

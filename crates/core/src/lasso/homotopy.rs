@@ -41,7 +41,7 @@ impl Penalties {
 pub struct Stalled;
 
 /// Changes of the active set that are allowed for each predictor that was active at once.
-const CHANGES_PER_PREDICTOR: usize = 200;
+pub(super) const CHANGES_PER_PREDICTOR: usize = 200;
 
 /// The exact solution at any penalties. Each solve starts from the last, and reuses its memory.
 #[derive(Clone, Debug, Default)]
@@ -111,6 +111,24 @@ impl Solver {
     /// The least l1 at which every slope is zero.
     pub fn largest_l1(&self) -> f64 {
         self.largest
+    }
+
+    /// Takes up a solution at `l1` of a problem whose largest l1 is `largest`. The first predictors have
+    /// these `slopes`, and the others these `gradients`.
+    pub(super) fn resume(
+        &mut self,
+        slopes: &[f64],
+        gradients: impl Iterator<Item = f64>,
+        l1: f64,
+        largest: f64,
+    ) {
+        self.signs.clear();
+        self.signs.extend(slopes.iter().map(|slope| slope.signum()));
+        self.position.clear();
+        self.position.extend(slopes.iter().copied().chain(gradients));
+        self.order.clear();
+        self.order.extend(0..self.position.len());
+        (self.l1, self.largest, self.most_active) = (l1, largest, slopes.len());
     }
 
     pub(super) fn l1(&self) -> f64 {

@@ -1,7 +1,5 @@
 //! Solutions at falling penalties, stored over the predictors that have entered so far.
 
-use super::homotopy::Solver;
-
 const ABSENT: usize = usize::MAX;
 
 #[derive(Clone, Debug, Default)]
@@ -25,10 +23,10 @@ impl Knots {
         self.ends.clear();
     }
 
-    pub fn push(&mut self, penalty: f64, solution: &Solver) {
+    pub fn push(&mut self, penalty: f64, active: impl Iterator<Item = (usize, f64)>) {
         let start = self.slopes.len();
         self.slopes.resize(start + self.entrants.len(), 0.0);
-        for (j, slope) in solution.active() {
+        for (j, slope) in active {
             if self.places[j] == ABSENT {
                 self.places[j] = self.entrants.len();
                 self.entrants.push(j);
@@ -44,6 +42,12 @@ impl Knots {
     /// The slopes of those that had entered by a knot.
     pub fn slopes(&self, knot: usize) -> &[f64] {
         &self.slopes[knot.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[knot]]
+    }
+
+    /// The predictors in the fit at the last knot, each with its slope.
+    pub fn last(&self) -> impl Iterator<Item = (usize, f64)> {
+        let slopes = self.slopes(self.penalties.len() - 1).iter().copied();
+        self.entrants.iter().copied().zip(slopes).filter(|&(_, slope)| slope != 0.0)
     }
 
     pub fn last_penalty(&self) -> f64 {

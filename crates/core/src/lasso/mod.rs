@@ -20,17 +20,21 @@
 //! ```
 
 mod curve;
+mod dual;
 mod gram;
 mod held_out;
 mod homotopy;
 mod knots;
 mod path;
+mod screen;
 mod search;
+mod track;
 mod triangle;
 
 pub use curve::Curve;
-pub use gram::{Columns, Gram, Stored};
+pub use gram::{Columns, Gram, Stored, Wide};
 pub use held_out::HeldOut;
 pub use homotopy::{Penalties, Solver, Stalled};
 pub use path::Path;
-pub use search::{Choice, Fold, Mix, Search};
+pub use search::{Choice, Mix, Search};
+pub use track::{Fold, solve};

@@ -3,6 +3,7 @@
 use super::gram::Gram;
 use super::homotopy::{Penalties, Solver, Stalled};
 use super::knots::{Knots, locate};
+use super::screen::Screen;
 
 /// The exact solutions for every l1 at one l2. The slopes are linear in l1 between knots, and the
 /// knots are found only as far down as they are asked for. A path reuses its memory when restarted.
@@ -10,6 +11,7 @@ use super::knots::{Knots, locate};
 pub struct Path {
     pub(super) solver: Solver,
     pub(super) knots: Knots,
+    screen: Screen,
 }
 
 impl Path {
@@ -18,14 +20,33 @@ impl Path {
         self.solver.start(gram);
         self.solver.head_for(gram, Penalties { l1: 0.0, l2 });
         self.knots.clear(gram.response().len());
-        self.knots.push(self.solver.l1(), &self.solver);
+        self.knots.push(self.solver.l1(), self.solver.active());
+        if gram.wide().is_some() {
+            self.screen.start(gram.response(), l2);
+        }
     }
 
     /// Follows the path down to `l1`. `gram` is the one given to [`start`](Self::start).
     pub fn extend_to(&mut self, gram: &impl Gram, l1: f64) -> Result<(), Stalled> {
+        self.extend_while_sparse(gram, l1, usize::MAX)
+    }
+
+    /// As `extend_to`, but on wide data it gives up once the fit has more than `most` predictors.
+    pub(super) fn extend_while_sparse(
+        &mut self,
+        gram: &impl Gram,
+        l1: f64,
+        most: usize,
+    ) -> Result<(), Stalled> {
         while self.knots.last_penalty() > l1.max(0.0) {
-            self.solver.step(gram)?;
-            self.knots.push(self.solver.l1().min(self.knots.last_penalty()), &self.solver);
+            match gram.wide() {
+                Some(_) if self.knots.last().count() > most => break,
+                Some(z) => self.screen.advance(z, gram.response(), l1, &mut self.knots)?,
+                None => {
+                    self.solver.step(gram)?;
+                    self.knots.push(self.solver.l1().min(self.knots.last_penalty()), self.solver.active());
+                }
+            }
         }
         Ok(())
     }

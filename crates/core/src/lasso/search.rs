@@ -4,20 +4,8 @@ use rayon::prelude::*;
 
 use super::curve::Curve;
 use super::gram::Gram;
-use super::held_out::{HeldOut, Scorer};
 use super::homotopy::{Penalties, Stalled};
-use super::path::Path;
-
-/// One split of the rows.
-#[derive(Clone, Copy, Debug)]
-pub struct Fold<'a, G> {
-    /// X'X/n and X'y/n of the training rows.
-    pub training: G,
-    /// The other rows.
-    pub held_out: HeldOut<'a>,
-    /// The number of those, or the sum of their weights.
-    pub weight: f64,
-}
+use super::track::{Fold, Line, NEGLIGIBLE, Track};
 
 /// How l2 goes with l1 in a search.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -42,31 +30,10 @@ pub struct Choice {
     pub std_error: f64,
 }
 
-/// A line through the penalties, along which l1 falls.
-#[derive(Clone, Copy)]
-enum Line {
-    /// l2 is constant, so the slopes are linear between knots.
-    Level(f64),
-    /// l2 is this multiple of l1. The slopes curve, so the error is interpolated between exact solutions.
-    Ray(f64),
-}
-
-impl Line {
-    fn at(self, l1: f64) -> Penalties {
-        match self {
-            Self::Level(l2) => Penalties { l1, l2 },
-            Self::Ray(multiple) => Penalties { l1, l2: multiple * l1 },
-        }
-    }
-}
-
 /// Up to this many predictors, paths run to their end on one thread.
 const SMALL: usize = 64;
-/// The fall in l1 between looks at the error, and between solutions on a ray.
+/// The fall in l1 between looks at the error.
 const ROUND: f64 = 0.7;
-const RAY_STEP: f64 = 0.8;
-/// Below these, as shares of the largest l1 and of G's diagonal, a penalty is as good as none.
-const NEGLIGIBLE: Penalties = Penalties { l1: 1e-7, l2: 1e-10 };
 
 /// A search for penalties. It reuses its memory from one call to the next.
 #[derive(Clone, Debug, Default)]
@@ -76,41 +43,6 @@ pub struct Search {
     pub noise: Option<(f64, usize)>,
     tracks: Vec<Track>,
     pooled: Curve,
-}
-
-#[derive(Clone, Debug, Default)]
-struct Track {
-    path: Path,
-    scorer: Scorer,
-    ended: bool,
-}
-
-impl Track {
-    fn extend_to<G: Gram>(&mut self, fold: &Fold<'_, G>, line: Line, l1: f64) -> Result<(), Stalled> {
-        match line {
-            Line::Level(_) => {
-                self.path.extend_to(&fold.training, l1)?;
-                self.ended = self.path.knots.last_penalty() == 0.0;
-            }
-            Line::Ray(_) => {
-                let Path { solver, knots } = &mut self.path;
-                while !self.ended && knots.last_penalty() > l1 {
-                    let next = line.at(RAY_STEP * knots.last_penalty());
-                    solver.solve(&fold.training, next)?;
-                    knots.push(next.l1, solver);
-                    let [now, before] = [1, 2].map(|back| knots.slopes(knots.penalties.len() - back));
-                    let moved: f64 = now.iter().zip(before).map(|(now, before)| (now - before).abs()).sum();
-                    let settled = before.len() == fold.training.response().len()
-                        && moved < 1e-4 * now.iter().map(|b| b.abs()).sum::<f64>();
-                    self.ended =
-                        settled || next.l1 < NEGLIGIBLE.l1 * solver.largest_l1() && next.l2 < NEGLIGIBLE.l2;
-                }
-                self.ended |= knots.last_penalty() == 0.0;
-            }
-        }
-        self.scorer.catch_up(&self.path.knots, fold.held_out);
-        Ok(())
-    }
 }
 
 impl Search {
@@ -164,9 +96,7 @@ impl Search {
     fn along<G: Gram>(&mut self, folds: &[Fold<'_, G>], line: Line) -> Result<Choice, Stalled> {
         self.tracks.resize_with(folds.len(), Track::default);
         for (track, fold) in self.tracks.iter_mut().zip(folds) {
-            track.path.start(&fold.training, line.at(0.0).l2);
-            track.scorer.clear();
-            track.ended = false;
+            track.start(&fold.training, line);
         }
         let weight: f64 = folds.iter().map(|fold| fold.weight).sum();
         let small = folds.iter().all(|fold| fold.training.response().len() <= SMALL);
@@ -174,7 +104,11 @@ impl Search {
         let mut l1 = if small { 0.0 } else { largest };
         let (best, error) = loop {
             l1 = if l1 > NEGLIGIBLE.l1 * largest { ROUND * l1 } else { 0.0 };
-            let extend = |(track, fold): (&mut Track, _)| track.extend_to(fold, line, l1);
+            let extend = |(track, fold): (&mut Track, &Fold<'_, G>)| {
+                track.extend_to(&fold.training, line, l1)?;
+                track.scorer.catch_up(&track.path.knots, fold.held_out);
+                Ok(())
+            };
             match small {
                 true => self.tracks.iter_mut().zip(folds).try_for_each(extend)?,
                 false => self.tracks.par_iter_mut().zip(folds).try_for_each(extend)?,

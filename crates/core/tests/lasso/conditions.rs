@@ -1,4 +1,4 @@
-use collinear_core::lasso::{Gram, Path, Solver};
+use collinear_core::lasso::{Gram, Path, Solver, solve};
 
 use super::*;
 
@@ -32,6 +32,10 @@ fn check_with(data: &Data, gram: &impl Gram, case: &str) {
         solver.solve(gram, penalties).expect(case);
         solver.slopes(&mut slopes);
         assert_optimal(data, &slopes, penalties, largest, case);
+    }
+    for (share, l2) in [(0.3, 1.0), (0.01, 10.0), (1e-3, 1e-2), (1e-4, 1e-4), (1e-6, 1e-7), (0.0, 0.1)] {
+        let penalties = Penalties { l1: share * largest, l2 };
+        assert_optimal(data, &solve(gram, penalties).expect(case), penalties, largest, case);
     }
 }
 
@@ -93,6 +97,20 @@ fn ties_in_factorial_designs_and_small_whole_numbers() {
         let y: Vec<f64> = (0..n).map(|_| normal().round()).collect();
         if Data::new(&x, &y).response.iter().any(|c| c.abs() > 1e-9) {
             check(&x, &y, &format!("seed {seed}"));
+        }
+    }
+}
+
+#[test]
+fn screening_wide_data_misses_no_tie_copy_or_twin() {
+    for seed in 0..12 {
+        let (base, mut normal) = (equicorrelated(seed, 12, 70, 0.5), normals(seed + 9));
+        let gap = [0.0, 1e-13, 1e-8, 1e-4][seed as usize % 4];
+        let twins = Mat::from_fn(12, 280, |i, j| base[(i, j % 70)] + gap * normal());
+        let binary = Mat::from_fn(6 + seed as usize, 260, |_, _| f64::from(normal() > 0.0));
+        for (x, noise) in [(twins, 0.5), (binary, seed as f64 % 2.0)] {
+            let data = Data::new(&x, &response(seed, &x, noise));
+            check_with(&data, &data.columns(), &format!("seed {seed}, {} columns", x.ncols()));
         }
     }
 }

@@ -74,6 +74,28 @@ fn the_choice_has_its_stated_error_and_beats_a_fine_grid() {
 }
 
 #[test]
+fn a_search_on_wide_columns_has_its_stated_error() {
+    let x = equicorrelated(7, 30, 300, 0.7);
+    for dense in [0.0, 0.05] {
+        let y: Vec<f64> =
+            response(7, &x, 0.3).iter().zip(x.row_iter()).map(|(y, row)| y + dense * row.sum()).collect();
+        let splits = splits(&x, &y);
+        let by_columns = folds(&splits, false).into_iter().zip(&splits).map(|(fold, split)| Fold {
+            training: split.training.columns(),
+            held_out: fold.held_out,
+            weight: fold.weight,
+        });
+        let by_columns: Vec<_> = by_columns.collect();
+        for mix in [Mix::Ratio(1.0), Mix::Ratio(0.999), Mix::Ratio(0.05), Mix::Free] {
+            let choice = Search::default().choose(&by_columns, mix).unwrap();
+            assert!((refitted_error(&splits, choice.best) / choice.error - 1.0).abs() < 5e-3, "{mix:?}");
+            let stored = Search::default().choose(&folds(&splits, false), mix).unwrap();
+            assert!((choice.error / stored.error - 1.0).abs() < 1e-2, "{choice:?} against {stored:?}");
+        }
+    }
+}
+
+#[test]
 fn a_free_net_takes_a_ridge_part_for_a_dense_signal_whatever_the_units() {
     let (x, mut normal) = (equicorrelated(1, 40, 30, 0.5), normals(2));
     let y: Vec<f64> = (0..40).map(|i| x.row(i).sum() / 10.0 + normal()).collect();

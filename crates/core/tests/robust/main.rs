@@ -59,6 +59,15 @@ fn huber_on_hald_cement_is_mass_rlm() {
     let found = fit(Loss::Huber, &Problem::new(x.as_ref(), &y));
     assert_close(&[found.intercept], &[56.37528], 1e-6);
     assert_close(&found.slopes, &[1.610236, 0.5674926, 0.1809797, -0.08248054], 1e-6);
+    assert_close(&[found.scale], &[2.100198543], 1e-8);
+}
+
+#[test]
+fn mm_on_hald_cement_is_robustbase_lmrob() {
+    let (x, y) = hald();
+    let found = fit(Loss::Mm, &Problem::new(x.as_ref(), &y));
+    assert_close(&[found.intercept, found.scale], &[58.5979854886, 2.679318235], 1e-7);
+    assert_close(&found.slopes, &[1.5885609786, 0.5472406532, 0.1494495102, -0.1051780708], 1e-7);
 }
 
 #[test]
