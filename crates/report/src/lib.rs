@@ -2,6 +2,7 @@
 
 pub mod analysis;
 mod document;
+mod escape;
 mod figure;
 pub mod number;
 #[cfg(feature = "study")]
@@ -10,4 +11,4 @@ pub mod paper;
 pub mod study;
 
 pub use document::{Align, Cell, Document, Markup, Table};
-pub use figure::{Axis, ColourScale, Figure, Panel, Point, Series, Tile};
+pub use figure::{Axis, ColourScale, Drawing, Figure, Panel, Point, Series, Tile};

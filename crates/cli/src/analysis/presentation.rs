@@ -53,7 +53,7 @@ pub struct Presentation {
     /// Also write one self-contained page, with figures
     #[arg(long, value_name = "FILE.html")]
     report: Option<PathBuf>,
-    /// Also write each figure into this folder, as PNG and SVG
+    /// Also write each figure into this folder, as PNG, PDF and SVG
     #[arg(long, value_name = "DIR")]
     plots: Option<PathBuf>,
 }

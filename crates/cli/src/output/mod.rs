@@ -4,6 +4,7 @@
 
 mod folder;
 
+use std::collections::BTreeSet;
 use std::fmt::{self, Display};
 use std::io::{self, ErrorKind, Write};
 use std::path::Path;
@@ -59,11 +60,24 @@ pub fn warn(message: impl Display) {
     tell(format_args!("warning: {message}"));
 }
 
-/// Each figure in every format, named `prefix` and then its own name.
+/// Each figure in every format, named `prefix` and then its own name. It warns of text that no font has.
 pub fn figure_files<'a>(prefix: &str, figures: impl IntoIterator<Item = &'a Figure>) -> Vec<Named> {
-    let files = figures.into_iter().collect::<Vec<_>>().into_par_iter().flat_map_iter(|figure| {
-        [("png", figure.png()), ("svg", figure.svg().into_bytes())]
-            .map(|(extension, contents)| (format!("{prefix}{}.{extension}", figure.name()), contents))
+    let drawn = figures.into_iter().collect::<Vec<_>>().into_par_iter().map(|figure| {
+        let drawing = figure.draw();
+        let files = [("png", drawing.png()), ("pdf", drawing.pdf()), ("svg", drawing.svg().into_bytes())]
+            .map(|(extension, contents)| (format!("{prefix}{}.{extension}", figure.name()), contents));
+        (files, drawing.missing_text().into_iter().map(String::from).collect::<Vec<_>>())
     });
-    files.collect()
+    let (files, missing): (Vec<_>, Vec<_>) = drawn.unzip();
+    let missing: BTreeSet<String> = missing.into_iter().flatten().collect();
+    if !missing.is_empty() {
+        let examples: Vec<String> = missing.iter().take(3).map(|text| format!("`{text}`")).collect();
+        warn(format_args!(
+            "No installed font has the script of {}{}, so the PNG and PDF figures show boxes there. Install one, such \
+             as a Noto font, or use the SVG.",
+            examples.join(", "),
+            if missing.len() > examples.len() { " and others" } else { "" },
+        ));
+    }
+    files.into_iter().flatten().collect()
 }

@@ -1,6 +1,6 @@
 //! CSV text, a row at a time.
 
-use super::escape::spreadsheet;
+use crate::escape::spreadsheet;
 
 pub(crate) struct Csv(csv::Writer<Vec<u8>>);
 

@@ -2,15 +2,37 @@
 
 use rayon::prelude::*;
 
-use super::escape::html;
-use super::{Align, Block, Document, Table};
+use super::model::{Block, Document};
+use super::table::{Align, Table};
+use crate::escape::html;
 
 /// A page with this many sections gets a list of them.
 const SECTIONS_FOR_CONTENTS: usize = 4;
 
+/// Every rule is for the class `collinear` or for what it holds.
+const STYLE: &str = include_str!("page.css");
+
 pub fn page(document: &Document) -> String {
+    format!(
+        "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n\
+         <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n<title>{title}</title>\n\
+         <style>\nbody {{ margin: 0; background: #fff; }}\n{STYLE}</style>\n</head>\n<body>\n\
+         <main class=\"collinear\">\n<h1>{title}</h1>\n{contents}{body}</main>\n</body>\n</html>\n",
+        title = html(&document.title),
+        contents = contents(document),
+        body = body(document, |i| format!(" id=\"s{i}\"")),
+    )
+}
+
+/// It has no ids, since one page may hold many fragments.
+pub fn fragment(document: &Document) -> String {
+    let (title, body) = (html(&document.title), body(document, |_| String::new()));
+    format!("<div class=\"collinear\">\n<style>\n{STYLE}</style>\n<h1>{title}</h1>\n{body}</div>\n")
+}
+
+fn body(document: &Document, section_attributes: fn(usize) -> String) -> String {
     let blocks = document.blocks.par_iter().enumerate().map(|(i, block)| match block {
-        Block::Heading(text) => format!("<h2 id=\"s{i}\">{}</h2>\n", html(text)),
+        Block::Heading(text) => format!("<h2{}>{}</h2>\n", section_attributes(i), html(text)),
         Block::Subheading(text) => format!("<h3>{}</h3>\n", html(text)),
         Block::Verdict(text) => format!("<p class=\"verdict\">{}</p>\n", html(text)),
         Block::Paragraph(text) => format!("<p>{}</p>\n", html(text)),
@@ -30,16 +52,7 @@ pub fn page(document: &Document) -> String {
             )
         }
     });
-    format!(
-        "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n\
-         <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
-         <title>{title}</title>\n<style>\n{style}</style>\n</head>\n<body>\n<main>\n<h1>{title}</h1>\n\
-         {contents}{body}</main>\n</body>\n</html>\n",
-        title = html(&document.title),
-        style = include_str!("page.css"),
-        contents = contents(document),
-        body = blocks.collect::<String>(),
-    )
+    blocks.collect()
 }
 
 fn contents(document: &Document) -> String {

@@ -2,8 +2,10 @@
 
 use tabled::settings::Style;
 
-use super::escape::latex;
-use super::{Align, Block, Document, Table};
+use super::model::{Block, Document};
+use super::scripts::font_setup;
+use super::table::{Align, Table};
+use crate::escape::{latex, needs_lualatex};
 
 /// More rows than this break across pages.
 const ROWS_PER_PAGE: usize = 36;
@@ -12,10 +14,8 @@ const PAGE_WIDTH: usize = 95;
 /// A column of text longer than this wraps.
 const COLUMN_WIDTH: usize = 45;
 
-const PREAMBLE: &str = r"\documentclass{article}
-\usepackage[T1]{fontenc}
-\usepackage[margin=2cm]{geometry}
-\usepackage{booktabs,longtable,graphicx}
+const PREAMBLE: &str = r"\usepackage[margin=2cm]{geometry}
+\usepackage{booktabs,float,longtable,graphicx}
 \setlength{\parindent}{0pt}
 \setlength{\parskip}{1ex}
 \begin{document}
@@ -40,22 +40,25 @@ pub fn document(document: &Document) -> String {
         Block::Figure(_) => String::new(),
     });
     let body = blocks.collect::<Vec<_>>().join("\n");
-    format!("{PREAMBLE}\\section*{{{}}}\n\n{body}\n\\end{{document}}\n", latex(&document.title))
+    let body = format!("\\section*{{{}}}\n\n{body}\n\\end{{document}}\n", latex(&document.title));
+    match font_setup(&body) {
+        Some(fonts) => {
+            format!("% !TeX program = lualatex\n\\documentclass{{article}}\n{fonts}{PREAMBLE}{body}")
+        }
+        None => format!("\\documentclass{{article}}\n\\usepackage[T1]{{fontenc}}\n{PREAMBLE}{body}"),
+    }
 }
 
 pub fn table(table: &Table) -> String {
     let parts = Parts::of(table);
-    if parts.is_long {
-        return parts.long();
-    }
-    let caption =
-        if parts.caption.is_empty() { String::new() } else { format!("\\caption{{{}}}\n", parts.caption) };
-    format!("\\begin{{table}}[htbp]\n\\centering\n{caption}{}\\end{{table}}\n", parts.short())
+    if parts.is_long { parts.long() } else { parts.float("htbp") }
 }
 
 /// A table's pieces, escaped.
 struct Parts {
     caption: String,
+    /// The whole command, or nothing.
+    label: String,
     columns: String,
     head: String,
     body: String,
@@ -67,7 +70,11 @@ struct Parts {
 impl Parts {
     fn of(table: &Table) -> Self {
         let mut grid = table.grid(|cell, _| {
-            let text = latex(&cell.typeset());
+            let spelling = table.spellings.iter().find(|(text, _)| *text == cell.text);
+            let text = spelling.map_or_else(|| latex(&cell.typeset()), |(_, source)| source.clone());
+            // Unboxed, a name that runs from right to left would turn its cell's alignment too.
+            let is_boxed = cell.text.contains(needs_lualatex) && cell.text.chars().count() <= COLUMN_WIDTH;
+            let text = if is_boxed { format!("\\mbox{{{text}}}") } else { text };
             let text = if cell.strong { format!("\\textbf{{\\boldmath {text}}}") } else { text };
             match cell.mark.as_str() {
                 "" => text,
@@ -91,6 +98,7 @@ impl Parts {
         let note = |note: &String| format!("\\par\\smallskip{{\\footnotesize {}\\par}}\n", latex(note));
         Self {
             caption: latex(&table.caption),
+            label: table.label.iter().map(|name| format!("\\label{{tab:{name}}}")).collect(),
             columns,
             head: format!("\\toprule\n{}\\midrule\n", lines.next().unwrap_or_default()),
             body: lines.collect(),
@@ -103,11 +111,23 @@ impl Parts {
     fn in_place(&self) -> String {
         if self.is_long {
             return self.long();
+        } else if !self.label.is_empty() {
+            return self.float("H");
         }
         let (caption, table) = (&self.caption, self.short());
         format!(
             "\\medskip\\begin{{minipage}}{{\\linewidth}}\n\\centering\n{caption}\\par\\smallskip\n{table}\\end{{minipage}}\n"
         )
+    }
+
+    fn float(&self, placement: &str) -> String {
+        let caption = self.numbered_caption().map(|caption| caption + "\n").unwrap_or_default();
+        format!("\\begin{{table}}[{placement}]\n\\centering\n{caption}{}\\end{{table}}\n", self.short())
+    }
+
+    fn numbered_caption(&self) -> Option<String> {
+        let Self { caption, label, .. } = self;
+        (!caption.is_empty() || !label.is_empty()).then(|| format!("\\caption{{{caption}}}{label}"))
     }
 
     fn short(&self) -> String {
@@ -120,14 +140,13 @@ impl Parts {
     }
 
     fn long(&self) -> String {
-        let Self { caption, columns, head, body, notes, .. } = self;
+        let Self { columns, head, body, notes, .. } = self;
         let size = match 100 * self.characters / PAGE_WIDTH {
             ..=100 => "",
             101..=140 => "\\scriptsize\\setlength{\\tabcolsep}{4pt}",
             _ => "\\tiny\\setlength{\\tabcolsep}{2pt}",
         };
-        let caption =
-            if caption.is_empty() { String::new() } else { format!("\\caption{{{caption}}}\\\\\n") };
+        let caption = self.numbered_caption().map(|caption| caption + "\\\\\n").unwrap_or_default();
         format!(
             "{{{size}\n\\begin{{longtable}}{{{columns}}}\n{caption}{head}\\endfirsthead\n{head}\\endhead\n\
              \\bottomrule\n\\endfoot\n{body}\\end{{longtable}}}}\n{notes}"

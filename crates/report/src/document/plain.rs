@@ -1,10 +1,12 @@
 //! Terminal text, Markdown and CSV.
 
 use tabled::settings::Style;
+use textwrap::{Options, WordSplitter};
 
 use super::csv::Csv;
-use super::escape::{self, printable};
-use super::{Align, Block, Cell, Document, Table};
+use super::model::{Block, Document};
+use super::table::{Align, Cell, Table};
+use crate::escape::{self, printable};
 use crate::number;
 
 const LINE_WIDTH: usize = 96;
@@ -89,15 +91,9 @@ fn indented(code: &str) -> String {
 
 /// Fills lines word by word, with one prefix for the first and another for the rest.
 fn wrap(text: &str, first: &str, rest: &str) -> String {
-    let mut lines: Vec<String> = Vec::new();
-    for word in printable(text).split(' ').filter(|word| !word.is_empty()) {
-        match lines.last_mut() {
-            Some(line) if line.chars().count() + word.chars().count() < LINE_WIDTH => {
-                line.extend([" ", word]);
-            }
-            Some(_) => lines.push(format!("{rest}{word}")),
-            None => lines.push(format!("{first}{word}")),
-        }
+    let options = Options::new(LINE_WIDTH).break_words(false).word_splitter(WordSplitter::NoHyphenation);
+    match printable(text).trim() {
+        "" => String::new(),
+        text => textwrap::fill(text, options.initial_indent(first).subsequent_indent(rest)) + "\n",
     }
-    lines.into_iter().map(|line| line + "\n").collect()
 }

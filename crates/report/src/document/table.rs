@@ -4,7 +4,6 @@ use tabled::builder::Builder;
 use tabled::settings::Alignment;
 use tabled::settings::object::Columns;
 
-use super::{Markup, html, latex, plain};
 use crate::number;
 
 /// Where a column's text sits.
@@ -103,6 +102,9 @@ pub struct Table {
     pub(super) aligns: Vec<Align>,
     pub(super) rows: Vec<Vec<Cell>>,
     pub(super) notes: Vec<String>,
+    pub(super) label: Option<String>,
+    /// Texts of the header and the cells, each with the LaTeX that stands for it.
+    pub(super) spellings: Vec<(String, String)>,
 }
 
 impl Table {
@@ -110,7 +112,15 @@ impl Table {
     pub fn new(caption: impl Into<String>, header: impl IntoIterator<Item: Into<String>>) -> Self {
         let header: Vec<String> = header.into_iter().map(Into::into).collect();
         let aligns = (0..header.len()).map(|j| if j == 0 { Align::Left } else { Align::Right }).collect();
-        Self { caption: caption.into(), header, aligns, rows: Vec::new(), notes: Vec::new() }
+        Self {
+            caption: caption.into(),
+            header,
+            aligns,
+            rows: Vec::new(),
+            notes: Vec::new(),
+            label: None,
+            spellings: Vec::new(),
+        }
     }
 
     /// Aligns the given columns, which count from 0.
@@ -120,6 +130,18 @@ impl Table {
                 *slot = align;
             }
         }
+        self
+    }
+
+    /// Numbers the table in LaTeX, with the label `tab:NAME`.
+    pub fn label(self, name: &str) -> Self {
+        let is_safe = |c: char| c.is_ascii_alphanumeric() || "_-".contains(c);
+        Self { label: Some(name.replace(|c| !is_safe(c), "-")), ..self }
+    }
+
+    /// In LaTeX, writes `source`, which is not escaped, for each heading or cell whose text is `text`.
+    pub fn spell_in_latex(&mut self, text: impl Into<String>, source: impl Into<String>) -> &mut Self {
+        self.spellings.push((text.into(), source.into()));
         self
     }
 
@@ -135,17 +157,6 @@ impl Table {
     pub fn note(&mut self, text: impl Into<String>) -> &mut Self {
         self.notes.push(text.into());
         self
-    }
-
-    /// The table alone, ready to paste into a document of that markup.
-    pub fn render(&self, markup: Markup) -> String {
-        match markup {
-            Markup::Text => plain::text_table(self),
-            Markup::Markdown => plain::markdown_table(self),
-            Markup::Latex => latex::table(self),
-            Markup::Csv => plain::csv_table(self),
-            Markup::Html => html::table(self),
-        }
     }
 
     /// The header and rows in aligned columns. `cell` also gets the room that the column's marks take.

@@ -142,6 +142,12 @@ impl Scale<'_> {
     pub fn share(&self, value: f64) -> f64 {
         ((self.axis.transform(value) - self.low) / (self.high - self.low)).clamp(-1e6, 1e6)
     }
+
+    /// The inverse of [`share`](Self::share).
+    pub fn value(&self, share: f64) -> f64 {
+        let transformed = self.low + share * (self.high - self.low);
+        if self.axis.kind == Kind::Log { 10f64.powf(transformed) } else { transformed }
+    }
 }
 
 /// Multiples of 1, 2 or 5 times a power of ten.

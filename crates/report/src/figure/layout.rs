@@ -1,11 +1,15 @@
 //! Places the panels, with room measured for their titles, ticks and labels.
 
 use super::axis::Scale;
-use super::legend::{COLOUR_BAR_WIDTH, Styles, colour_bar, legend};
+use super::geometry::{Rect, Xy};
+use super::legend::{COLOUR_BAR_WIDTH, colour_bar, legend};
 use super::marks::Plot;
+use super::model::Figure;
 use super::palette::{GRID, SOFT_INK};
-use super::scene::{Anchor, NORMAL, Rect, SMALL, Scene, Shape, Text, Xy};
-use super::{Figure, Panel};
+use super::panel::Panel;
+use super::pen::Styles;
+use super::scene::{Scene, Shape};
+use super::text::{Anchor, NORMAL, SMALL, Text};
 
 const MARGIN: f64 = 12.0;
 const LINE: f64 = 20.0;

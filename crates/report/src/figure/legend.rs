@@ -1,46 +1,21 @@
-//! The styles that a figure's panels share, and the keys that explain them.
+//! The keys that explain a figure's styles and colours.
 
 use plotters::style::RGBColor;
 
 use super::axis::linear_ticks;
-use super::marks::Pen;
-use super::palette::{GRID, INK, PAPER, Style, blend};
-use super::panel::Geometry;
-use super::scene::{Anchor, NORMAL, Rect, SMALL, Scene, Shape, Text, Xy};
-use super::{ColourScale, Panel, Series};
+use super::geometry::{Rect, Xy};
+use super::palette::{ColourScale, INK, PAPER, blend};
+use super::panel::{Geometry, Panel};
+use super::pen::{Pen, Styles};
+use super::scene::{Scene, Shape};
+use super::text::{Anchor, NORMAL, SMALL, Text};
 
 const KEY_WIDTH: f64 = 36.0;
 const ROW_HEIGHT: f64 = 19.0;
-const MAX_ENTRIES: usize = 60;
+const MAX_ENTRIES: usize = 256;
 
 /// The room that a colour bar takes beside the panels.
 pub const COLOUR_BAR_WIDTH: f64 = 92.0;
-
-/// The names that have a style, in order of first appearance.
-pub struct Styles<'a>(Vec<&'a str>);
-
-impl<'a> Styles<'a> {
-    pub fn new(first: &'a [String], panels: &'a [Panel]) -> Self {
-        let mut names: Vec<&str> = first.iter().map(String::as_str).collect();
-        for panel in panels {
-            let categories = panel.tiles.iter().map(|tile| tile.category.as_str());
-            for name in panel.series.iter().map(Series::style_name).chain(categories) {
-                if !name.is_empty() && !names.contains(&name) {
-                    names.push(name);
-                }
-            }
-        }
-        Self(names)
-    }
-
-    pub fn of(&self, name: &str) -> Style {
-        Style(self.0.iter().position(|&known| known == name).unwrap_or(0))
-    }
-
-    pub fn fill(&self, category: &str) -> RGBColor {
-        if category.is_empty() { GRID } else { self.of(category).tint() }
-    }
-}
 
 enum Key {
     Pen(Pen, Geometry),
@@ -67,6 +42,8 @@ pub fn legend(scene: &mut Scene, panels: &[Panel], styles: &Styles, span: Rect) 
     if entries.is_empty() {
         return 0.0;
     }
+    // Tiles come in any order, and series that share a style stay together.
+    entries.sort_by_key(|(name, key)| if matches!(key, Key::Fill(_)) { styles.of(name).0 } else { 0 });
     let label = |name: &str| Text::new(name, 12.0).fitted((span.width - KEY_WIDTH - 24.0).min(320.0), 10.0);
     let widths: Vec<f64> = entries.iter().map(|(name, _)| KEY_WIDTH + label(name).width() + 24.0).collect();
     let column_widths =

@@ -1,51 +1,23 @@
 //! The data inside a panel: series, reference lines, tiles and heat maps.
 
+use std::collections::HashSet;
+
 use plotters::style::RGBColor;
 
 use super::axis::{Scale, minus};
-use super::legend::Styles;
-use super::palette::{PAPER, SOFT_INK, Style, blend, ink_on};
-use super::panel::{Geometry, Heat, Reference};
-use super::scene::{Anchor, Rect, SMALL, Scene, Shape, Text, Xy, distance};
-use super::{Panel, Point, Series, Tile};
+use super::geometry::{Rect, Xy, distance};
+use super::labels;
+use super::palette::{PAPER, SOFT_INK, blend, ink_on};
+use super::panel::{Geometry, Heat, Panel, Point, Reference, Series, Tile};
+use super::pen::{Pen, Styles};
+use super::scene::{Scene, Shape};
+use super::text::{Anchor, SMALL, Text};
 use crate::number;
 
 /// The share of a category's width that its bars or points take.
 const CATEGORY_FILL: f64 = 0.72;
-
-/// How one series is drawn.
-#[derive(Clone, Copy)]
-pub struct Pen {
-    style: Style,
-    colour: RGBColor,
-    faint: bool,
-    radius: f64,
-}
-
-impl Pen {
-    pub fn new(series: &Series, styles: &Styles) -> Self {
-        let (style, faint) = (styles.of(series.style_name()), series.faint);
-        let hue = if faint && series.style_name().is_empty() { SOFT_INK } else { style.colour() };
-        let colour = blend(hue, PAPER, if faint { 0.6 } else { 0.0 });
-        Self { style, colour, faint, radius: if faint { 2.8 } else { 3.3 } }
-    }
-
-    pub fn colour(self) -> RGBColor {
-        self.colour
-    }
-
-    pub fn stroke(self, scene: &mut Scene, points: &[Xy]) {
-        scene.dashed(points, self.colour(), if self.faint { 1.2 } else { 1.7 }, self.style.dash());
-    }
-
-    pub fn mark(self, scene: &mut Scene, centre: Xy) {
-        let (points, colour) = (self.style.marker(centre, self.radius), self.colour());
-        scene.shapes.push(match points.is_empty() {
-            true => Shape::Disc { centre, radius: self.radius, colour },
-            false => Shape::Polygon { points, colour, opacity: 1.0 },
-        });
-    }
-}
+const REFERENCE_DASH: [f64; 2] = [4.0, 3.0];
+const MOST_LABELS: usize = 100;
 
 /// A panel with its place on the page and its scales.
 pub struct Plot<'a> {
@@ -79,11 +51,30 @@ impl Plot<'_> {
             }
         }
         panel.references.iter().for_each(|line| self.reference(scene, line));
+        if panel.diagonal {
+            self.diagonal(scene);
+        }
         for faint in [true, false] {
             for (series, (points, _)) in panel.series.iter().zip(&placed).filter(|it| it.0.faint == faint) {
                 self.series(scene, series, points, pen(series));
             }
         }
+        if !panel.labels.is_empty() {
+            let seen = |point: &Point| {
+                Some(self.locate(point.x, point.y)).filter(|&at| self.shows(point) && self.area.contains(at))
+            };
+            let named = panel.labels.iter().filter_map(|(point, text)| Some((seen(point)?, text.as_str())));
+            let markers: Vec<Xy> = placed.iter().flat_map(|(points, _)| points).filter_map(seen).collect();
+            labels::place(scene, self.area, &named.take(MOST_LABELS).collect::<Vec<_>>(), &markers);
+        }
+    }
+
+    /// In steps, since it bends where only one axis is logarithmic.
+    fn diagonal(&self, scene: &mut Scene) {
+        let values = (0..=32).map(|step| self.x.value(f64::from(step) / 32.0));
+        let path: Vec<Xy> =
+            values.filter(|&it| self.y.axis.shows(it)).map(|it| self.locate(it, it)).collect();
+        self.clipped(&path).iter().for_each(|piece| scene.dashed(piece, SOFT_INK, 1.0, &REFERENCE_DASH));
     }
 
     fn shows(&self, point: &Point) -> bool {
@@ -147,6 +138,7 @@ impl Plot<'_> {
             _ => 0.45,
         };
         let joined = matches!(series.geometry, Geometry::Line | Geometry::MarkedLine);
+        let mut marked = HashSet::new();
         for run in points.split(|point| !self.shows(point)) {
             let places: Vec<Xy> = run.iter().map(|point| self.locate(point.x, point.y)).collect();
             if joined {
@@ -159,7 +151,13 @@ impl Plot<'_> {
             if matches!(series.geometry, Geometry::Points | Geometry::MarkedLine)
                 || (joined && run.len() == 1)
             {
-                places.iter().filter(|&&at| self.area.contains(at)).for_each(|&at| pen.mark(scene, at));
+                // A marker within half a pixel of another adds only to the size of the file.
+                let is_new = |&(x, y): &Xy| marked.insert(((2.0 * x) as i64, (2.0 * y) as i64));
+                places
+                    .into_iter()
+                    .filter(|&at| self.area.contains(at))
+                    .filter(is_new)
+                    .for_each(|at| pen.mark(scene, at));
             }
         }
     }
@@ -196,7 +194,7 @@ impl Plot<'_> {
         if !scale.axis.shows(line.at) || !area.contains(from) {
             return;
         }
-        scene.dashed(&[from, to], SOFT_INK, 1.0, &[4.0, 3.0]);
+        scene.dashed(&[from, to], SOFT_INK, 1.0, &REFERENCE_DASH);
         let label = Text::new(&line.label, SMALL).coloured(SOFT_INK);
         // Outside the frame, where no data can be.
         match line.vertical {

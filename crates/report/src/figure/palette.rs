@@ -4,7 +4,7 @@ use std::f64::consts::TAU;
 
 use plotters::style::RGBColor;
 
-use super::scene::Xy;
+use super::geometry::Xy;
 
 pub const INK: RGBColor = RGBColor(28, 36, 48);
 pub const SOFT_INK: RGBColor = RGBColor(96, 104, 116);

@@ -1,6 +1,7 @@
 //! What one panel shows.
 
-use super::{Axis, ColourScale};
+use super::axis::Axis;
+use super::palette::ColourScale;
 
 /// A position, with an optional interval for y. `(x, y)` converts into it.
 ///
@@ -133,6 +134,8 @@ pub struct Panel {
     pub(super) y: Axis,
     pub(super) series: Vec<Series>,
     pub(super) references: Vec<Reference>,
+    pub(super) diagonal: bool,
+    pub(super) labels: Vec<(Point, String)>,
     pub(super) tiles: Vec<Tile>,
     pub(super) heat: Option<Heat>,
 }
@@ -140,7 +143,17 @@ pub struct Panel {
 impl Panel {
     /// An empty panel.
     pub fn new(x: Axis, y: Axis) -> Self {
-        Self { title: String::new(), x, y, series: vec![], references: vec![], tiles: vec![], heat: None }
+        Self {
+            title: String::new(),
+            x,
+            y,
+            series: vec![],
+            references: vec![],
+            diagonal: false,
+            labels: vec![],
+            tiles: vec![],
+            heat: None,
+        }
     }
 
     /// Sets the title above the panel.
@@ -171,6 +184,21 @@ impl Panel {
         self
     }
 
+    /// Adds the reference line y = x, and gives both axes the same range.
+    pub fn diagonal(self) -> Self {
+        Self { diagonal: true, ..self }
+    }
+
+    /// Writes a name beside each of these points, which a series should draw. No name overlaps another:
+    /// earlier ones choose their place first, and one that finds no room, or is past the 100th, is left out.
+    pub fn labels<P: Into<Point>, T: Into<String>>(
+        mut self,
+        labels: impl IntoIterator<Item = (P, T)>,
+    ) -> Self {
+        self.labels.extend(labels.into_iter().map(|(point, text)| (point.into(), text.into())));
+        self
+    }
+
     /// Fills the panel with a heat map, given row by row from the top. Both axes should be categorical.
     pub fn heat_map(self, values: Vec<Vec<f64>>, scale: ColourScale) -> Self {
         Self { heat: Some(Heat { values, scale }), ..self }
@@ -195,6 +223,7 @@ impl Panel {
         for series in &self.series {
             for point in series.points.iter().filter(|point| self.x.shows(point.x) && self.y.shows(point.y)) {
                 values.push(if vertical { point.y } else { point.x });
+                values.extend(self.diagonal.then_some(if vertical { point.x } else { point.y }));
                 values.extend(point.interval.iter().filter(|_| holds_values).flat_map(|&(a, b)| [a, b]));
             }
             if holds_values && series.geometry == Geometry::Bars {

@@ -3,7 +3,7 @@
 use collinear_sim::{CellResults, Estimate, Measure, Replay, Results, Standing, Study};
 
 use crate::document::csv::Csv;
-use crate::document::escape::spreadsheet;
+use crate::escape::spreadsheet;
 use crate::number;
 
 /// A row for each cell, estimator and measure.

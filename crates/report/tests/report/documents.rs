@@ -33,7 +33,7 @@ fn text_stays_text() {
         (Markup::Html, "<i>&\"", "&lt;i&gt;&amp;&quot;"),
         (Markup::Markdown, "a|*b*\n<c>", r"a\|\*b\* \<c\>"),
         (Markup::Latex, r"\x{5%}_&", r"$\backslash$x\{5\%\}\_\&"),
-        (Markup::Latex, "[λ₁² ≤ é日]", r"{[}$\lambda$$_{1}$$^{2}$ $\leq$ é{[U+65E5]}{]}"),
+        (Markup::Latex, "[λ₁² ≤ é日]", r"{[}$\lambda$$_{1}$$^{2}$ $\leq$ é日{]}"),
         (Markup::Csv, "=A1,B1", "\"'=A1,B1\""),
         (Markup::Text, "a\u{1b}[1m", "a [1m"),
     ] {
@@ -55,4 +55,26 @@ fn text_stays_text() {
 fn a_long_table_breaks_across_pages() {
     assert!(table("hkb", 5).render(Markup::Latex).contains(r"\begin{tabular}{lr}"));
     assert!(table("hkb", 100).render(Markup::Latex).contains(r"\begin{longtable}{lr}"));
+}
+
+#[test]
+fn latex_keeps_other_scripts_and_asks_for_their_fonts() {
+    let rendered = |name| Document::new("").table(table(name, 1)).render(Markup::Latex);
+    let (plain, hindi) = (rendered("λ ≤ é"), rendered("कीमत"));
+    assert!(!plain.contains("lualatex") && hindi.starts_with("% !TeX program = lualatex"));
+    for part in ["कीमत", "{Noto Sans Devanagari}", r"\DeclareUnicodeCharacter{0915}"] {
+        assert!(hindi.contains(part), "{hindi}");
+    }
+}
+
+#[test]
+fn a_fragment_styles_only_itself() {
+    let fragment = Document::new("A fit").heading("Errors").table(table("hkb", 1)).html_fragment();
+    let style = fragment.split_once("<style>").unwrap().1.split_once("</style>").unwrap().0;
+    let style = style.replace("@media print {", "");
+    let selectors =
+        style.split('}').filter_map(|rule| rule.split_once('{')).flat_map(|(it, _)| it.split(','));
+    let outermost: Vec<&str> = selectors.map(|it| it.split_whitespace().next().unwrap()).collect();
+    assert!(outermost.len() > 20 && outermost.iter().all(|it| it.ends_with(".collinear")), "{outermost:?}");
+    assert!(fragment.starts_with("<div class=\"collinear\">") && !fragment.contains(" id="));
 }

@@ -17,6 +17,14 @@ fn paths(svg: &str) -> Vec<Vec<(f64, f64)>> {
     lines.map(points).collect()
 }
 
+/// The PNG's bytes, three to a pixel, and its width.
+fn pixels(figure: &Figure) -> (Vec<u8>, usize) {
+    let mut reader = png::Decoder::new(Cursor::new(figure.png())).read_info().unwrap();
+    let mut pixels = vec![0; reader.output_buffer_size().unwrap()];
+    let width = reader.next_frame(&mut pixels).unwrap().width as usize;
+    (pixels, width)
+}
+
 #[test]
 fn a_log_axis_straightens_a_geometric_series() {
     let series = Series::line("", [(1.0, 1.0), (2.0, 100.0), (4.0, 1e6)]);
@@ -38,9 +46,7 @@ fn a_point_that_cannot_be_shown_leaves_a_gap() {
 fn the_png_shows_what_the_svg_does() {
     let series = Series::line("", [(0.0, 0.0), (1.0, 3.0), (2.0, 1.0)]);
     let figure = figure(Panel::new(Axis::linear("x"), Axis::linear("y")).series(series));
-    let mut reader = png::Decoder::new(Cursor::new(figure.png())).read_info().unwrap();
-    let mut pixels = vec![0; reader.output_buffer_size().unwrap()];
-    let width = reader.next_frame(&mut pixels).unwrap().width as usize;
+    let (pixels, width) = pixels(&figure);
     // Ten SVG units are two pixels.
     let at = |x: f64, y: f64| &pixels[3 * ((y / 5.0) as usize * width + (x / 5.0) as usize)..][..3];
     for pair in paths(&figure.svg())[0].windows(2) {
@@ -77,11 +83,76 @@ fn awkward_values_still_give_a_picture() {
                 .all_series([Series::marked_line("a", points).banded(), Series::bars("b", points)])
                 .horizontal_line(value, "h")
                 .vertical_line(value, "v")
+                .diagonal()
+                .labels(points.map(|point| (point, "p")))
                 .heat_map(vec![vec![value], vec![]], ColourScale::diverging("", value, 1.0))
                 .tiles([Tile { column: i, row: 0, category: "c".into(), label: "a\nb".into() }])
         });
         let figure = Figure::new("test", "").panels(panels).panel_size(60, 60);
+        assert!(figure.draw().pdf().starts_with(b"%PDF"));
         assert!(!figure.svg().contains("NaN") && figure.png().starts_with(b"\x89PNG"), "{value}");
     }
     assert!(Figure::new("empty", "").png().starts_with(b"\x89PNG"));
+}
+
+/// Where each text that starts so is centred, in CSS pixels.
+fn places_of(svg: &str, start: &str) -> Vec<(f64, f64)> {
+    let texts =
+        svg.split("<text ").filter(|text| text.lines().nth(1).is_some_and(|it| it.starts_with(start)));
+    let number = |text: &str, i: usize| text.split('"').nth(i).unwrap().parse::<f64>().unwrap() / 10.0;
+    texts.map(|text| (number(text, 1), number(text, 3))).collect()
+}
+
+#[test]
+fn the_labels_of_crowded_points_do_not_overlap() {
+    let crowd = (0..8).map(|i| (5.0 + 0.02 * f64::from(i), 5.0 + 0.03 * f64::from(i % 3)));
+    let panel = Panel::new(Axis::linear("x"), Axis::linear("y"))
+        .series(Series::points("", crowd.clone().chain([(0.0, 0.0), (10.0, 10.0)])))
+        .labels(crowd.zip(1..).map(|(point, line)| (point, format!("line {line}"))));
+    let places = places_of(&figure(panel).svg(), "line ");
+    assert_eq!(places.len(), 8);
+    // In DejaVu Sans at 11 pixels, each is 30 wide.
+    for (i, a) in places.iter().enumerate() {
+        assert!(
+            places[..i].iter().all(|b| (a.0 - b.0).abs() > 30.0 || (a.1 - b.1).abs() > 11.0),
+            "{places:?}"
+        );
+    }
+}
+
+#[test]
+fn the_diagonal_passes_through_equal_coordinates() {
+    let series = Series::line("", [(2.0, 2.0), (7.0, 7.0), (3.0, 9.0)]);
+    let svg = figure(Panel::new(Axis::linear("x"), Axis::linear("y")).series(series).diagonal()).svg();
+    let (a, b) = (paths(&svg)[0][0], paths(&svg)[0][1]);
+    let dashes =
+        svg.lines().filter(|line| line.contains("stroke-width=\"10\"")).collect::<Vec<_>>().join("\n");
+    let dashes = paths(&dashes.replace("#606874", "#0072B2")).concat();
+    assert!(dashes.len() > 100);
+    assert!(dashes.iter().all(|at| (a.1 + (at.0 - a.0) * (b.1 - a.1) / (b.0 - a.0) - at.1).abs() < 3.0));
+}
+
+fn titled(title: &str) -> Figure {
+    figure(Panel::new(Axis::linear("x"), Axis::linear("y")).title(title))
+}
+
+#[test]
+fn hebrew_runs_from_right_to_left() {
+    // The last column of the title that reaches below the line, where only a final nun does.
+    let tail = |title| {
+        let (pixels, width) = pixels(&titled(title));
+        let inked = (0..width).filter(|x| pixels[3 * (56 * width + x)] < 128).max();
+        inked.unwrap()
+    };
+    assert!(tail("ןששש") > tail("שששן") + 30);
+}
+
+#[test]
+fn text_that_no_font_has_is_reported_and_still_converts() {
+    // Unicode has not assigned U+0378.
+    let drawing = titled("rate of \u{378}\u{378}").draw();
+    assert_eq!(drawing.missing_text(), ["\u{378}\u{378}"]);
+    assert!(drawing.pdf().starts_with(b"%PDF") && drawing.png().starts_with(b"\x89PNG"));
+    let plain = titled("λ₁ سعر").draw();
+    assert!(plain.missing_text().is_empty() && String::from_utf8_lossy(&plain.pdf()).contains("DejaVuSans"));
 }

@@ -45,15 +45,24 @@ const SIGNS: &str = "≤leq ≥geq ≠neq ≈approx ×times ·cdot ±pm ∞infty
 const SUPERSCRIPTS: (&str, &str) = ("⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺ⁿᵀ", "0123456789-+nT");
 const SUBSCRIPTS: (&str, &str) = ("₀₁₂₃₄₅₆₇₈₉ᵢⱼₖₘₙₚₐₓᵣ", "0123456789ijkmnpaxr");
 
-/// For pdflatex, which stops at a character that it has no glyph for: those become their code.
+/// Greek letters and signs become maths. Other scripts stay as they are: see [`needs_lualatex`].
 pub fn latex(text: &str) -> String {
-    printable(text).chars().map(latex_character).collect::<String>().replace("--", "-{}-")
+    printable(text)
+        .chars()
+        .map(|c| latex_character(c).unwrap_or_else(|| c.into()))
+        .collect::<String>()
+        .replace("--", "-{}-")
 }
 
-fn latex_character(c: char) -> String {
+/// Whether pdfLaTeX has no way to print it.
+pub fn needs_lualatex(c: char) -> bool {
+    !c.is_ascii() && latex_character(c).is_none()
+}
+
+fn latex_character(c: char) -> Option<String> {
     let math = |code: &str| format!("${code}$");
     let script = |(from, to): (&str, &str)| from.chars().position(|it| it == c).map(|i| to[i..=i].to_owned());
-    match c {
+    Some(match c {
         '&' | '%' | '$' | '#' | '_' | '{' | '}' => format!("\\{c}"),
         // After a line break, these would be read as its arguments.
         '[' | ']' | '*' => format!("{{{c}}}"),
@@ -73,7 +82,6 @@ fn latex_character(c: char) -> String {
             .find_map(|entry| entry.strip_prefix(c))
             .map(|name| math(&format!("\\{name}")))
             .or_else(|| script(SUPERSCRIPTS).map(|code| math(&format!("^{{{code}}}"))))
-            .or_else(|| script(SUBSCRIPTS).map(|code| math(&format!("_{{{code}}}"))))
-            .unwrap_or_else(|| format!("{{[U+{:04X}]}}", c as u32)),
-    }
+            .or_else(|| script(SUBSCRIPTS).map(|code| math(&format!("_{{{code}}}"))))?,
+    })
 }
