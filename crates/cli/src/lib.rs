@@ -4,6 +4,7 @@ mod analysis;
 mod completions;
 mod output;
 mod progress;
+mod reading;
 mod study;
 
 use std::error::Error as _;

@@ -10,9 +10,11 @@ pub const WORKBOOK_BYTES: usize = 512 << 20;
 pub const LEVELS: usize = 5_000;
 /// Bytes in a formula.
 pub const FORMULA_BYTES: usize = 1 << 20;
-/// Depth of brackets, signs and powers in a formula.
-pub const NESTING: usize = 50;
+/// Periods that `lag()` and `diff()` may go back.
+pub const LAG: usize = 1_000;
 /// Mentions of variables while a formula is multiplied out.
 pub const EXPANSION: usize = 2_000_000;
 /// Cells that categories and formulas may add to those of the file.
 pub const ADDED_CELLS: usize = 1_000_000_000;
+/// Lines with too few or too many fields, among footnotes and lines to be skipped.
+pub const RAGGED_LINES: usize = 1_000;

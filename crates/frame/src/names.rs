@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 use unicode_normalization::UnicodeNormalization;
 
-use crate::error::{LISTED, abridged};
+use crate::wording::LISTED;
 
 /// `text` with its accents composed and each run of white space made one space.
 pub fn tidy(text: &str) -> String {
@@ -20,6 +20,7 @@ pub enum Match {
 }
 
 /// Positions by name. An exact match comes first, and then one that ignores letter case.
+#[derive(Clone)]
 pub struct NameIndex {
     exact: HashMap<String, Match>,
     caseless: HashMap<String, Match>,
@@ -50,19 +51,8 @@ impl NameIndex {
 
 /// The one name close to `wanted` or, failing that, the first few names.
 pub fn suggestions<'a>(wanted: &str, names: impl Iterator<Item = &'a str> + Clone) -> Vec<String> {
-    // Abridging bounds the quadratic cost of each comparison.
-    let key = |name| abridged(name).to_lowercase();
-    let wanted = abridged(wanted).to_lowercase();
-    let names = names.filter(|name| !name.is_empty());
-    let scored = names.clone().map(|name| {
-        let key = key(name);
-        let longer = key.chars().count().max(wanted.chars().count());
-        let edits = strsim::osa_distance(&wanted, &key) as f64 / longer as f64;
-        let is_start = wanted.len() >= 3 && key.starts_with(&wanted);
-        (if is_start { edits.min(0.5) } else { edits }, name)
-    });
-    match scored.min_by(|a, b| a.0.total_cmp(&b.0)) {
-        Some((distance, name)) if distance <= 0.5 => vec![name.to_owned()],
-        _ => names.take(LISTED + 1).map(str::to_owned).collect(),
+    match collinear_syntax::nearest(wanted, names.clone()) {
+        Some(name) => vec![name.to_owned()],
+        None => names.filter(|name| !name.is_empty()).take(LISTED + 1).map(str::to_owned).collect(),
     }
 }

@@ -57,3 +57,9 @@ pub fn map_each<T: Send, U: Send>(
         items.into_par_iter().map(work).collect()
     }
 }
+
+/// Removes the `items` whose entry in `keep` is false.
+pub fn retain<T>(items: &mut Vec<T>, keep: &[bool]) {
+    let mut keep = keep.iter();
+    items.retain(|_| keep.next() == Some(&true));
+}

@@ -3,16 +3,20 @@
 use std::fmt;
 
 use crate::{
-    Error, Note, Problem, ReadOptions,
+    Error, Note, Numbering, Problem, ReadOptions, Skip,
     cell::{Markers, Notation},
     column::{Column, Context},
+    lines::Lines,
     names::{Match, NameIndex, suggestions},
-    resources::reserve,
+    resources::map_each,
+    wording::abridged,
 };
 
-/// The named columns of a data file.
+/// The named columns of a data file or a data frame.
 ///
 /// Cells are judged only when a model uses their column, so a fault in an unused one does no harm.
+/// A design is built in the table's own memory; clone the table to serve a second model.
+#[derive(Clone)]
 pub struct Table {
     pub(crate) file: String,
     pub(crate) columns: Vec<Column>,
@@ -20,27 +24,53 @@ pub struct Table {
     pub(crate) beyond_names: Option<usize>,
     pub(crate) rows: usize,
     pub(crate) lines: Lines,
+    pub(crate) numbering: Numbering,
+    /// Lines with too few or too many fields. They are no rows, and are errors unless they are skipped.
+    pub(crate) ragged: Vec<Ragged>,
+    /// Whether the numbers were read from text, which shows any percent signs.
+    pub(crate) is_text: bool,
     pub(crate) notation: Notation,
     pub(crate) markers: Markers,
     pub(crate) notes: Vec<Note>,
     index: NameIndex,
 }
 
+/// A line that does not have a field for each column.
+#[derive(Clone, Copy)]
+pub struct Ragged {
+    pub line: usize,
+    pub fields: usize,
+    /// Whether it could be a footnote, and not a row of data cut short.
+    pub is_prose: bool,
+}
+
 impl Table {
-    pub(crate) fn with_columns(names: &[String], notation: Notation, options: &ReadOptions) -> Self {
-        let mut markers = Markers::default();
-        markers.add(&options.missing, options.decimal);
+    /// A table of `columns` that has no rows recorded yet.
+    pub(crate) fn new(columns: Vec<Column>, notation: Notation, options: &ReadOptions) -> Self {
         Self {
             file: String::new(),
-            columns: names.iter().cloned().map(Column::named).collect(),
+            index: NameIndex::new(columns.iter().map(|column| column.name.as_str())),
+            columns,
             beyond_names: None,
             rows: 0,
             lines: Lines::default(),
+            numbering: Numbering::Line,
+            ragged: Vec::new(),
+            is_text: false,
             notation,
-            markers,
+            markers: Markers::new(options),
             notes: Vec::new(),
-            index: NameIndex::new(names.iter().map(String::as_str)),
         }
+    }
+
+    /// The names of the columns that have one, from the left.
+    pub fn names(&self) -> impl Iterator<Item = &str> + Clone {
+        self.columns.iter().map(|column| column.name.as_str()).filter(|name| !name.is_empty())
+    }
+
+    /// The number of rows of data.
+    pub fn rows(&self) -> usize {
+        self.rows
     }
 
     /// The position of the column that `name` refers to.
@@ -48,18 +78,84 @@ impl Table {
         match self.index.find(name) {
             Match::One(position) => Ok(position),
             Match::Several => Err(Problem::DuplicateColumn.in_column(name)),
-            Match::None => Err(Problem::UnknownColumn {
-                name: crate::error::abridged(name),
-                nearest: suggestions(name, self.columns.iter().map(|column| column.name.as_str())),
+            Match::None => {
+                Err(Problem::UnknownColumn { name: abridged(name), nearest: suggestions(name, self.names()) }
+                    .into())
             }
-            .into()),
         }
     }
 
-    /// The columns, and what is needed to make sense of their cells.
-    pub(crate) fn parts(&mut self) -> (&mut [Column], Context<'_>) {
+    /// What is needed to make sense of the cells.
+    pub(crate) fn context(&self) -> Context<'_> {
+        Context { lines: &self.lines, notation: self.notation, markers: &self.markers }
+    }
+
+    /// Runs `work` on each column with its entry of `uses`, in parallel.
+    ///
+    /// Of several errors, the one on the earliest line is returned.
+    pub(crate) fn map_columns<U: Send, T: Send>(
+        &mut self,
+        uses: Vec<U>,
+        work: impl Fn(&mut Column, U, Context) -> Result<T, Error> + Sync,
+    ) -> Result<Vec<T>, Error> {
         let context = Context { lines: &self.lines, notation: self.notation, markers: &self.markers };
-        (&mut self.columns, context)
+        let cells = self.rows * self.columns.len();
+        let pairs = self.columns.iter_mut().zip(uses).collect();
+        Error::earliest(map_each(pairs, cells, |(column, usage)| work(column, usage, context)))
+    }
+
+    /// Removes `rows`, which are in ascending order.
+    pub(crate) fn remove_rows(&mut self, rows: &[usize]) -> Result<(), Error> {
+        let Some(&first) = rows.first() else { return Ok(()) };
+        let left = self.rows - rows.len();
+        if first < left {
+            let kept = (0..self.rows).filter(|row| rows.binary_search(row).is_err());
+            let mut lines = Lines::default();
+            kept.enumerate().try_for_each(|(row, old)| lines.record(row, self.lines.of(old)))?;
+            self.lines = lines;
+        }
+        self.map_columns(vec![(); self.columns.len()], |column, (), _| column.remove_rows(rows))?;
+        self.rows = left;
+        Ok(())
+    }
+
+    pub(crate) fn note_skipped(&mut self, mut lines: Vec<usize>, reason: Skip) {
+        if !lines.is_empty() {
+            lines.sort_unstable();
+            self.notes.push(Note::LinesSkipped { lines, numbering: self.numbering, reason });
+        }
+    }
+
+    /// Leaves out the `lines` asked for, and refuses any ragged line that remains.
+    pub(crate) fn skip(&mut self, lines: &[usize]) -> Result<(), Error> {
+        let mut lines = lines.to_vec();
+        lines.sort_unstable();
+        lines.dedup();
+        let is_asked = |line: &usize| lines.binary_search(line).is_ok();
+        if let Some(ragged) = self.ragged.iter().find(|ragged| !is_asked(&ragged.line)) {
+            return Err(Problem::RowLength { found: ragged.fields, expected: self.columns.len() }
+                .on_line(ragged.line));
+        }
+        let Some(&highest) = lines.last() else { return Ok(()) };
+        let skipped = self.notes.iter().filter_map(|note| match note {
+            Note::LinesSkipped { lines, .. } => lines.last().copied(),
+            _ => None,
+        });
+        let ragged = self.ragged.iter().map(|ragged| ragged.line);
+        let last = skipped.chain(ragged.clone()).fold(self.lines.of(self.rows - 1), usize::max);
+        if highest > last {
+            return Err(Problem::NoSuchLine(last).on_line(highest));
+        }
+        let all = self.lines.all(self.rows)?;
+        let rows: Vec<_> = lines.iter().filter_map(|line| all.binary_search(line).ok()).collect();
+        self.note_skipped(rows.iter().map(|&row| all[row]).chain(ragged).collect(), Skip::Asked);
+        self.remove_rows(&rows)?;
+        if self.rows == 0 { Err(Problem::Empty.into()) } else { Ok(()) }
+    }
+
+    /// `error`, with this table's name and the notes that it has so far.
+    pub(crate) fn blamed(&self, error: Error) -> Error {
+        error.in_file(&self.file).placed(|place| place.numbering = self.numbering).explained_by(&self.notes)
     }
 }
 
@@ -70,33 +166,5 @@ impl fmt::Debug for Table {
             .field("rows", &self.rows)
             .field("columns", &self.columns.len())
             .finish_non_exhaustive()
-    }
-}
-
-/// The line on which each row starts, stored only where it is not the line after the previous row's.
-#[derive(Default)]
-pub struct Lines {
-    jumps: Vec<(usize, usize)>,
-}
-
-impl Lines {
-    /// Rows must be recorded in order.
-    pub fn record(&mut self, row: usize, line: usize) -> Result<(), Error> {
-        if self.jumps.last().is_none_or(|&(from_row, from_line)| from_line + (row - from_row) != line) {
-            reserve(&mut self.jumps, 1)?;
-            self.jumps.push((row, line));
-        }
-        Ok(())
-    }
-
-    pub fn append(&mut self, other: &Self, first_row: usize, first_line: usize) -> Result<(), Error> {
-        let mut jumps = other.jumps.iter();
-        jumps.try_for_each(|(row, line)| self.record(first_row + row, first_line + line))
-    }
-
-    pub fn of(&self, row: usize) -> usize {
-        let later = self.jumps.partition_point(|&(from_row, _)| from_row <= row);
-        let (from_row, from_line) = self.jumps[later - 1];
-        from_line + (row - from_row)
     }
 }

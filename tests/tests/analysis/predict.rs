@@ -68,7 +68,7 @@ fn a_fit_saved_in_version_1_still_predicts() {
         &[7.9245530946, 1.454759471, 14.394346718],
         1e-9,
     );
-    assert_mentions(&sandbox.fail(1, "predict fit-v1.json odd.csv"), &["line 2, column `wool`", "`C`"]);
+    assert_mentions(&sandbox.run("predict fit-v1.json odd.csv").stderr, &["1 row", "line 2: `C` in `wool`"]);
 }
 
 #[test]

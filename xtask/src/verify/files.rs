@@ -106,10 +106,8 @@ pub fn check(dir: &Path) -> Vec<Outcome> {
 
 impl Sample {
     fn check(&self, path: &Path) -> Result<String> {
-        let options = ReadOptions {
-            missing: self.missing.into_iter().map(String::from).collect(),
-            ..Default::default()
-        };
+        let mut options = ReadOptions::default();
+        options.missing.extend(self.missing.map(String::from));
         let as_saved = Table::open(path, &options, &|_| {}).map_err(Into::into);
         let data = match (as_saved.and_then(|table| Data::new(table, self.formula)), self.broken_lines) {
             (data, []) => data?,

@@ -1,89 +1,15 @@
 //! From the command line to a table and a design matrix.
 
-use std::io;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Result, anyhow};
-use clap::{ArgGroup, Args, ValueEnum};
+use clap::{ArgGroup, Args};
 use collinear_core::{Error, Regression};
-use collinear_frame::{DecimalMark, Design, Model, Note, Omission, ReadOptions, Table};
+use collinear_frame::{Design, Model};
 use collinear_report::analysis::Subject;
+use collinear_syntax::Dialect;
 
-use crate::progress;
-
-/// Smaller files are read before a bar could be seen.
-const BYTES_FOR_A_BAR: u64 = 20 << 20;
-
-#[derive(Args)]
-pub struct FileOptions {
-    /// CSV, TSV, space-aligned text or a workbook; - reads standard input
-    pub file: PathBuf,
-    /// A further marker of a missing value; may be repeated
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, help_heading = "Reading")]
-    na: Vec<String>,
-    /// A workbook's sheet, by name or position [default: the first with numbers]
-    #[arg(long, value_name = "NAME", help_heading = "Reading")]
-    sheet: Option<String>,
-    /// The character between fields, or `tab` or `space` [default: detected]
-    #[arg(long, value_name = "CHARACTER", value_parser = separator, help_heading = "Reading")]
-    separator: Option<u8>,
-    /// The decimal mark [default: detected]
-    #[arg(long, value_enum, ignore_case = true, help_heading = "Reading")]
-    decimal: Option<Decimal>,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum Decimal {
-    #[value(alias = ".")]
-    Point,
-    #[value(alias = ",")]
-    Comma,
-}
-
-fn separator(text: &str) -> Result<u8, &'static str> {
-    match text.as_bytes() {
-        b"tab" | b"\\t" => Ok(b'\t'),
-        b"space" => Ok(b' '),
-        &[byte] => Ok(byte),
-        _ => Err("give one ASCII character, `tab` or `space`"),
-    }
-}
-
-impl FileOptions {
-    pub fn name(&self) -> String {
-        if self.is_standard_input() { "standard input".into() } else { self.file.display().to_string() }
-    }
-
-    fn is_standard_input(&self) -> bool {
-        self.file == Path::new("-")
-    }
-
-    pub fn options(&self) -> ReadOptions {
-        ReadOptions {
-            sheet: self.sheet.clone(),
-            missing: self.na.clone(),
-            separator: self.separator,
-            decimal: self.decimal.map(|mark| match mark {
-                Decimal::Point => DecimalMark::Point,
-                Decimal::Comma => DecimalMark::Comma,
-            }),
-            ..ReadOptions::default()
-        }
-    }
-
-    pub fn read(&self, options: &ReadOptions) -> Result<Table> {
-        let size = self.file.metadata().map_or(0, |metadata| metadata.len());
-        let table = if self.is_standard_input() {
-            progress::during("Reading", || Table::from_reader(io::stdin(), &self.name(), options, &|_| {}))
-        } else if size < BYTES_FOR_A_BAR {
-            progress::during("Reading", || Table::open(&self.file, options, &|_| {}))
-        } else {
-            let bar = progress::bar("Reading", size);
-            Table::open(&self.file, options, &|bytes| bar.set_position(bytes))
-        };
-        Ok(table?)
-    }
-}
+use crate::reading::{FileOptions, for_shell};
 
 #[derive(Args)]
 #[command(group(ArgGroup::new("model").args(["response", "formula"])))]
@@ -109,28 +35,22 @@ impl DataOptions {
             (_, Some(formula)) => Model::Formula(formula.clone()),
             _ => Model::AllColumns,
         };
-        let design = self.file.read(&self.file.options())?.design(&model)?;
+        let design = self.file.read(&self.file.options())?.design(&model).map_err(for_shell)?;
         Ok(Data { name: self.file.name(), arguments: self.arguments(&design), design })
     }
 
     /// These options as they would be typed again, with a place for the response if there is none.
     fn arguments(&self, design: &Design) -> String {
-        let FileOptions { file, na, sheet, separator, decimal } = &self.file;
         let model = match (&self.response, &self.formula) {
             (Some(column), _) => ("-y", column.clone()),
             (_, Some(formula)) if design.y.is_some() => ("--formula", formula.clone()),
             (_, Some(formula)) => ("--formula", format!("RESPONSE {formula}")),
             _ => ("-y", "RESPONSE".into()),
         };
-        let options = [model]
-            .into_iter()
-            .chain(na.iter().map(|marker| ("--na", marker.clone())))
-            .chain(sheet.clone().map(|sheet| ("--sheet", sheet)))
-            .chain(separator.map(|byte| {
-                ("--separator", if byte == b'\t' { "tab".into() } else { char::from(byte).into() })
-            }))
-            .chain(decimal.and_then(|mark| Some(("--decimal", mark.to_possible_value()?.get_name().into()))));
-        options.fold(quoted(&file.to_string_lossy()), |line, (option, value)| {
+        let reading = self.file.options().as_typed().into_iter();
+        let reading = reading.map(|(name, value)| (Dialect::Shell.name(&name), value.unwrap_or_default()));
+        let options = [(model.0.into(), model.1)].into_iter().chain(reading);
+        options.fold(quoted(&self.path().to_string_lossy()), |line, (option, value)| {
             format!("{line} {option} {}", quoted(&value))
         })
     }
@@ -170,14 +90,8 @@ impl Data {
         subject.rows_dropped = design.rows_dropped;
         subject.arguments.clone_from(&self.arguments);
         for note in &design.notes {
-            subject.notes.push(note.to_string());
-            subject.left_out.extend(match note {
-                Note::ColumnLeftOut { column, reason: Omission::Unnamed } => {
-                    Some(format!("the unnamed column {column}"))
-                }
-                Note::ColumnLeftOut { column, .. } => Some(column.clone()),
-                _ => None,
-            });
+            subject.notes.push(note.message(Dialect::Shell));
+            subject.left_out.extend(note.columns_left_out());
         }
         subject
     }

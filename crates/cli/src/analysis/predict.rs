@@ -5,13 +5,12 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use clap::Args;
 use collinear_core::Prediction;
-use collinear_frame::ReadOptions;
 use collinear_report::number::count;
 use rayon::prelude::*;
 
-use super::data::FileOptions;
 use super::method;
 use super::saved::SavedFit;
+use crate::reading::{FileOptions, for_shell};
 use crate::{output, progress};
 
 /// The cells that one thread takes from numbers to text while they are in its cache.
@@ -35,9 +34,9 @@ impl Predict {
     pub fn run(self) -> Result<()> {
         output::guard(&[("the saved fit", &self.fit), ("the data file", &self.file.file)])?;
         let fit = SavedFit::read(&self.fit)?;
-        let table = self.file.read(&ReadOptions { keep_empty_rows: true, ..self.file.options() })?;
-        let rows = fit.recipe.apply(table)?;
-        rows.notes.iter().for_each(output::warn);
+        let table = self.file.read(&fit.recipe.read_options(&self.file.options(), &[]))?;
+        let rows = fit.recipe.apply(table).map_err(for_shell)?;
+        rows.notes.iter().for_each(|note| output::warn(note.message(collinear_syntax::Dialect::Shell)));
 
         let total = rows.x.nrows();
         let piece_rows = (PIECE_CELLS / rows.x.ncols().max(1)).clamp(256, 8192);

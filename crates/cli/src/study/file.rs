@@ -49,8 +49,8 @@ impl StudyFile {
 
 fn load(folder: &Path, source: &DataSource, guard: &mut Guard) -> Result<DataSet> {
     guard.input("the study's data file", &folder.join(&source.file))?;
-    let options =
-        ReadOptions { sheet: source.sheet.clone(), missing: source.na.clone(), ..ReadOptions::default() };
+    let mut options = ReadOptions::default();
+    (options.sheet, options.missing) = (source.sheet.clone(), source.na.clone());
     let model = match (&source.formula, &source.y) {
         (Some(formula), _) => Model::Formula(formula.clone()),
         (_, Some(response)) => Model::Response(response.clone()),

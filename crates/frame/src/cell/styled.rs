@@ -82,7 +82,7 @@ pub enum Notation {
     Observed(DecimalMark),
     /// Nothing shows it: `1.234` has a decimal point as usual, but `1,234` is ambiguous.
     PointByCustom,
-    /// Nothing shows it, and semicolons make `1.234` ambiguous too.
+    /// Nothing shows it, and semicolons, or 867 beside it, make `1.234` ambiguous too.
     Unknown,
 }
 

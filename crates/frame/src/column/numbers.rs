@@ -1,34 +1,53 @@
 //! Reading a column as numbers.
 
-use super::{Column, Context};
+use super::cells::{Column, Context, Stored};
 use crate::{
     DecimalMark, Error, Problem,
     cell::{Notation, Spelling, Votes},
-    error::abridged,
+    wording::abridged,
 };
+
+/// How many of a column's numbers have a percent sign and how many do not, and the row of the first of each.
+///
+/// Beside 15%, a bare 20 could be either 20% or 2000%. Zero is the same both ways, and is not counted.
+#[derive(Clone, Copy, Default)]
+pub struct Percentages {
+    pub signed: Option<(usize, usize)>,
+    pub bare: Option<(usize, usize)>,
+}
 
 impl Column {
     /// Moves the cells that are styled numbers in among the plain ones, and makes missing values NaN.
     ///
-    /// Any other cell is an error.
-    pub fn settle_numbers(&mut self, context: Context) -> Result<(), Error> {
+    /// Any other cell is an error. Returns whether the numbers were percentages.
+    pub(crate) fn settle_numbers(&mut self, context: Context) -> Result<bool, Error> {
+        self.check_readable(context)?;
+        if self.stored != Stored::Numbers
+            && let Some(row) = self.numbers.iter().position(|value| !value.is_nan())
+        {
+            return Err(self.error_at(row, Problem::NotNumeric(abridged(&self.written(row))), context));
+        }
         let markers = context.markers;
         let words = self.words.iter().filter(|(_, word)| !markers.is_missing_number(word));
+        let mut is_percentages = false;
         if words.clone().next().is_some() {
-            let spellings = words.clone().filter_map(|(_, word)| Spelling::of(word));
-            let mark = self.decimal_mark(spellings.clone(), context.notation);
-            // Beside 15%, a bare 20 could be either 20% or 2000%.
-            let has_bare_number =
-                self.numbers.iter().any(|value| value.abs() > 0.0 && !markers.numbers().contains(value))
-                    || spellings.clone().any(|spelling| !spelling.is_percentage);
-
+            if words.clone().any(|(_, word)| word.contains(['%', '％'])) {
+                let Percentages { signed, bare } = self.percentages(context);
+                if let Some((_, row)) = signed.zip(bare).map(|(signed, bare)| signed.min(bare)) {
+                    return Err(self.error_at(
+                        row,
+                        Problem::MixedPercentages(abridged(&self.written(row))),
+                        context,
+                    ));
+                }
+                is_percentages = signed.is_some();
+            }
+            let mark =
+                self.decimal_mark(words.clone().filter_map(|(_, word)| Spelling::of(word)), context.notation);
             for (row, word) in words.clone() {
                 let value = match Spelling::of(word) {
                     None if self.is_header_cell(row, word) => Err(Problem::SecondHeader as fn(_) -> _),
                     None => Err(Problem::NotANumber as _),
-                    Some(spelling) if spelling.is_percentage && has_bare_number => {
-                        Err(Problem::MixedNotation as _)
-                    }
                     Some(spelling) => value_of(spelling, mark),
                 };
                 self.numbers[row] =
@@ -36,21 +55,45 @@ impl Column {
             }
         }
         drop(words);
-        self.words = Default::default();
+        (self.words, self.spellings) = Default::default();
         for marker in markers.numbers() {
             self.may_have_gaps = true;
             self.numbers.iter_mut().filter(|value| *value == marker).for_each(|value| *value = f64::NAN);
         }
-        Ok(())
+        // Only typed cells can be infinite by now.
+        if self.may_have_gaps
+            && let Some(row) = self.numbers.iter().position(|value| value.is_infinite())
+        {
+            return Err(self.error_at(row, Problem::Infinite(self.written(row)), context));
+        }
+        Ok(is_percentages)
     }
 
-    /// Settles the numbers unless some cell is a word.
-    pub fn settle_numbers_if_possible(&mut self, context: Context) -> Result<(), Error> {
-        let is_word = |word| !context.markers.is_missing_number(word) && Spelling::of(word).is_none();
-        if self.words.iter().any(|(_, word)| is_word(word)) {
-            return Ok(());
+    pub(crate) fn percentages(&self, context: Context) -> Percentages {
+        let markers = context.markers;
+        let plain = self.numbers.iter().enumerate().map(|(row, &value)| (row, value, false));
+        let styled = self.words.iter().filter(|(_, word)| !markers.is_missing_number(word)).filter_map(
+            |(row, word)| {
+                let spelling = Spelling::of(word)?;
+                Some((row, spelling.value_preferring(DecimalMark::Point)?, spelling.is_percentage))
+            },
+        );
+        let mut found = Percentages::default();
+        for (row, value, has_sign) in plain.chain(styled) {
+            if value.abs() > 0.0 && !markers.numbers().contains(&value) {
+                let (count, first) =
+                    if has_sign { &mut found.signed } else { &mut found.bare }.get_or_insert((0, row));
+                (*count, *first) = (*count + 1, row.min(*first));
+            }
         }
-        self.settle_numbers(context)
+        found
+    }
+
+    /// Whether some cell is text that is neither a number nor a marker.
+    pub(crate) fn has_text(&self, context: Context) -> bool {
+        self.words
+            .iter()
+            .any(|(_, word)| !context.markers.is_missing_number(word) && Spelling::of(word).is_none())
     }
 
     /// The mark for this column's styled numbers, if anything shows it.

@@ -1,9 +1,11 @@
 //! R's formula notation.
 
-mod expression;
+mod calculation;
 mod syntax;
 mod terms;
+mod variable;
 
-pub use expression::Expression;
-pub use syntax::{Formula, Node, Variable, parse_expression};
-pub use terms::{Expansion, Term};
+pub use calculation::{Calculation, Previous, earlier};
+pub use syntax::{Formula, Node};
+pub use terms::Expansion;
+pub use variable::Variable;

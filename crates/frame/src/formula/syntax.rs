@@ -1,29 +1,22 @@
-//! The grammar of formulas, and of the arithmetic inside their function calls.
+//! The grammar of formulas. The arithmetic inside their function calls is `collinear_syntax`'s.
 
-use std::fmt;
-
+use collinear_syntax::{Expression, Kind, NESTING, Place, SyntaxError};
 use winnow::{
     Parser,
-    ascii::float,
-    combinator::{alt, delimited, opt, preceded, repeat},
-    error::{EmptyError, ParserError},
-    token::{any, none_of, take_while},
+    combinator::{alt, opt},
+    error::EmptyError,
+    token::{any, take_while},
 };
 
-use super::expression::{Expression, Function, Operator};
-use crate::{Error, error::abridged, limits};
+use super::{calculation::Calculation, variable::Variable};
+use crate::{Error, limits, wording::abridged};
+
+const EXPECTED_NAME: &str =
+    "expected a column's name; one with spaces or symbols, or a leading digit, goes between two `backticks`";
 
 pub struct Formula {
-    pub response: Option<Expression>,
+    pub response: Option<Variable>,
     pub predictors: Node,
-}
-
-/// One value for each row: a number, or a category.
-#[derive(Clone, Debug)]
-pub enum Variable {
-    /// A bare column is numbers or categories, as its cells decide.
-    Value(Expression),
-    Factor(String),
 }
 
 /// Part of the right-hand side.
@@ -31,6 +24,8 @@ pub enum Node {
     Variable(Variable),
     /// `.`
     OtherColumns,
+    /// `columns(first:last)`
+    Range(String, String),
     /// `1` is true and `0` is false.
     Intercept(bool),
     /// Each part is added if true, and removed if false.
@@ -43,53 +38,40 @@ pub enum Node {
     Power(Box<Node>, usize),
 }
 
-/// Why parsing stopped. Where is told by what is left of the input.
-struct Stop(String);
-
-type Parsed<T> = Result<T, Stop>;
+type Parsed<T> = Result<T, SyntaxError>;
 
 impl Formula {
     pub fn parse(text: &str) -> Result<Self, Error> {
-        parse_all(text, "expected + - : * or ^; put a name with spaces or symbols in `backticks`", |input| {
-            let mut response = None;
-            if !symbol(input, '~') {
-                response = Some(operand(input, 0)?);
-                expect(
-                    input,
-                    '~',
-                    "expected ~, as in y ~ a + b; put a name with spaces or symbols in `backticks`, and arithmetic in I()",
-                )?;
-            }
-            Ok(Self { response, predictors: sum(input, 0)? })
+        formula(&mut { text }).map_err(|SyntaxError { place, cause, .. }| Error::Formula {
+            position: place.character(text),
+            rest: abridged(place.rest(text)),
+            cause,
         })
     }
 }
 
-pub fn parse_expression(text: &str) -> Result<Expression, Error> {
-    parse_all(text, "expected an operator", |input| arithmetic(input, 0))
-}
-
-fn parse_all<T>(
-    text: &str,
-    if_unfinished: &str,
-    parser: impl FnOnce(&mut &str) -> Parsed<T>,
-) -> Result<T, Error> {
-    let mut rest = text;
-    let outcome = if text.len() > limits::FORMULA_BYTES {
-        stop(format!(
-            "it is longer than the limit of {} bytes; a dot stands for all other columns",
-            limits::FORMULA_BYTES
-        ))
-    } else {
-        parser(&mut rest)
-    };
-    let rest = rest.trim_start();
-    let finished = outcome.and_then(|parsed| if rest.is_empty() { Ok(parsed) } else { stop(if_unfinished) });
-    finished.map_err(|Stop(cause)| Error::Formula {
-        position: text[..text.len() - rest.len()].chars().count() + 1,
-        rest: abridged(rest),
-        cause,
-    })
+fn formula(input: &mut &str) -> Parsed<Formula> {
+    if input.len() > limits::FORMULA_BYTES {
+        let limit = limits::FORMULA_BYTES;
+        return stop(
+            input,
+            format!("it is longer than the limit of {limit} bytes; a dot stands for all other columns"),
+        );
+    }
+    let mut response = None;
+    if !symbol(input, '~') {
+        response = Some(operand(input, 0)?);
+        expect(
+            input,
+            '~',
+            "expected ~, as in y ~ a + b; put a name with spaces or symbols in `backticks`, and arithmetic in I()",
+        )?;
+    }
+    let predictors = sum(input, 0)?;
+    if !input.trim().is_empty() {
+        return stop(input, "expected + - : * or ^; put a name with spaces or symbols in `backticks`");
+    }
+    Ok(Formula { response, predictors })
 }
 
 fn sum(input: &mut &str, depth: usize) -> Parsed<Node> {
@@ -126,132 +108,72 @@ fn power(input: &mut &str, depth: usize) -> Parsed<Node> {
     }
     // R silently reads x^2 as x, which is never what was meant.
     if let Node::Variable(variable) = &base {
-        return stop(format!("^ crosses terms here; for a power write I({variable}^2)"));
+        return stop(input, format!("^ crosses terms here; for a power write I({variable}^2)"));
     }
     match token(input, winnow::ascii::dec_uint) {
         Some(order @ 1..) => Ok(Node::Power(Box::new(base), order)),
-        _ => stop("expected a whole number from 1, as in (a + b)^2"),
+        _ => stop(input, "expected a whole number from 1, as in (a + b)^2"),
     }
 }
 
 fn primary(input: &mut &str, depth: usize) -> Parsed<Node> {
     if symbol(input, '(') {
-        return closed(input, depth, sum);
+        if depth == NESTING {
+            return stop(input, format!("it is nested past the limit of {NESTING} levels; remove brackets"));
+        }
+        return closed(sum(input, depth + 1)?, input);
     }
     let start = *input;
-    let node = match token(input, word) {
-        Some(".") => Node::OtherColumns,
-        Some("0") => Node::Intercept(false),
-        Some("1") => Node::Intercept(true),
-        Some("factor" | "as.factor") if symbol(input, '(') => {
-            let column =
-                |input: &mut &str, _| name(input).map_or_else(|| stop("expected a column's name"), Ok);
-            Node::Variable(Variable::Factor(closed(input, depth, column)?))
+    match word(input) {
+        Some(".") => Ok(Node::OtherColumns),
+        Some("0") => Ok(Node::Intercept(false)),
+        Some("1") => Ok(Node::Intercept(true)),
+        Some(function @ ("factor" | "as.factor")) if symbol(input, '(') => {
+            let factor = Variable::Factor { column: name(input)?, function: function.into() };
+            closed(Node::Variable(factor), input)
+        }
+        Some("columns") if symbol(input, '(') => {
+            // Nothing else could be meant here, so a wavelength needs no backticks.
+            let end = |input: &mut &str| word(input).map_or_else(|| name(input), |word| Ok(word.into()));
+            let first = end(input)?;
+            expect(input, ':', "expected a colon, as in columns(first:last)")?;
+            closed(Node::Range(first, end(input)?), input)
         }
         _ => {
             *input = start;
-            Node::Variable(Variable::Value(operand(input, depth)?))
+            operand(input, depth).map(Node::Variable)
         }
-    };
-    Ok(node)
+    }
 }
 
 /// A column or a function call.
-fn operand(input: &mut &str, depth: usize) -> Parsed<Expression> {
-    let start = *input;
-    let Some(name) = name(input) else {
-        return stop(
-            "expected a column's name; one with spaces or symbols, or a leading digit, goes between two `backticks`",
-        );
-    };
-    if !symbol(input, '(') {
-        return Ok(Expression::Column(name));
-    }
-    let Some(function) = Function::named(&name) else {
-        *input = start;
-        let (name, known) = (abridged(&name), Function::names());
-        return stop(format!(
-            "{name}() is not available here; predictors may use factor, and any term {known}; put a name with brackets in `backticks`"
-        ));
-    };
-    Ok(Expression::Call(function, Box::new(closed(input, depth, arithmetic)?)))
-}
-
-fn arithmetic(input: &mut &str, depth: usize) -> Parsed<Expression> {
-    let product = |input: &mut &str| {
-        chain(input, [('*', Operator::Multiply), ('/', Operator::Divide)], |input| signed(input, depth))
-    };
-    chain(input, [('+', Operator::Add), ('-', Operator::Subtract)], product)
-}
-
-fn chain(
-    input: &mut &str,
-    operators: [(char, Operator); 2],
-    part: impl Fn(&mut &str) -> Parsed<Expression>,
-) -> Parsed<Expression> {
-    let (first, mut rest) = (part(input)?, Vec::new());
-    while let Some(&(_, operator)) = operators.iter().find(|&&(sign, _)| symbol(input, sign)) {
-        rest.push((operator, part(input)?));
-    }
-    Ok(if rest.is_empty() { first } else { Expression::Chain(Box::new(first), rest) })
-}
-
-/// A power binds tighter than a sign, and from the right.
-fn signed(input: &mut &str, depth: usize) -> Parsed<Expression> {
-    if symbol(input, '-') {
-        return Ok(Expression::Negated(Box::new(signed(input, deeper(depth)?)?)));
-    }
-    let starts_with_digit =
-        input.trim_start().trim_start_matches('.').starts_with(|c: char| c.is_ascii_digit());
-    let base = if symbol(input, '(') {
-        Expression::Bracketed(Box::new(closed(input, depth, arithmetic)?))
-    } else if starts_with_digit {
-        match token(input, float.verify(|number: &f64| number.is_finite())) {
-            Some(number) => Expression::Number(number),
-            None => return stop("expected a finite number"),
+fn operand(input: &mut &str, depth: usize) -> Parsed<Variable> {
+    let place = Place::of(input);
+    match Expression::take_operand(input, depth) {
+        Ok(Expression { kind: Kind::Name(name), .. }) => Ok(Variable::Column(name)),
+        Ok(call @ Expression { kind: Kind::Call(..), .. }) => {
+            Calculation::new(call).map(Variable::Calculated)
         }
-    } else {
-        operand(input, depth)?
-    };
-    if !symbol(input, '^') {
-        return Ok(base);
+        Err(error) if error.place != place => Err(error),
+        _ => Err(place.error(EXPECTED_NAME)),
     }
-    let exponent = signed(input, deeper(depth)?)?;
-    Ok(Expression::Chain(Box::new(base), vec![(Operator::Power, exponent)]))
 }
 
-/// What stands after an opening bracket, and the closing one.
-fn closed<T>(input: &mut &str, depth: usize, inside: impl Fn(&mut &str, usize) -> Parsed<T>) -> Parsed<T> {
-    let parsed = inside(input, deeper(depth)?)?;
-    expect(input, ')', "expected a closing bracket")?;
-    Ok(parsed)
-}
-
-fn deeper(depth: usize) -> Parsed<usize> {
-    if depth == limits::NESTING {
-        return stop(format!("it is nested past the limit of {} levels; remove brackets", limits::NESTING));
+fn name(input: &mut &str) -> Parsed<String> {
+    let place = Place::of(input);
+    match Expression::take_operand(input, 0) {
+        Ok(Expression { kind: Kind::Name(name), .. }) => Ok(name),
+        _ => Err(place.error(EXPECTED_NAME)),
     }
-    Ok(depth + 1)
 }
 
-fn name(input: &mut &str) -> Option<String> {
-    let character = alt((preceded('\\', winnow::token::one_of(['`', '\\'])), none_of('`')));
-    let backticked = delimited('`', repeat(1.., character), '`');
-    token(input, alt((backticked, word.verify(is_bare_name).map(str::to_owned))))
+/// `inside`, once its closing bracket is read.
+fn closed(inside: Node, input: &mut &str) -> Parsed<Node> {
+    expect(input, ')', "expected a closing bracket").map(|()| inside)
 }
 
-fn word<'a, E: ParserError<&'a str>>(input: &mut &'a str) -> Result<&'a str, E> {
-    take_while(1.., is_name_character).parse_next(input)
-}
-
-fn is_name_character(c: char) -> bool {
-    c.is_alphanumeric() || matches!(c, '.' | '_') || unicode_normalization::char::is_combining_mark(c)
-}
-
-/// Whether `name` can be written without backticks.
-pub fn is_bare_name(name: &str) -> bool {
-    name.chars().all(is_name_character)
-        && name.trim_start_matches('.').starts_with(|c: char| !c.is_ascii_digit())
+fn word<'a>(input: &mut &'a str) -> Option<&'a str> {
+    token(input, take_while(1.., |c: char| c.is_alphanumeric() || matches!(c, '.' | '_')))
 }
 
 /// Runs `parser` after any white space, consuming nothing more if it fails.
@@ -265,18 +187,9 @@ fn symbol(input: &mut &str, wanted: char) -> bool {
 }
 
 fn expect(input: &mut &str, wanted: char, otherwise: &str) -> Parsed<()> {
-    if symbol(input, wanted) { Ok(()) } else { stop(otherwise) }
+    if symbol(input, wanted) { Ok(()) } else { stop(input, otherwise) }
 }
 
-fn stop<T>(cause: impl Into<String>) -> Parsed<T> {
-    Err(Stop(cause.into()))
-}
-
-impl fmt::Display for Variable {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Self::Value(expression) => write!(f, "{expression}"),
-            Self::Factor(column) => write!(f, "factor({})", Expression::Column(column.clone())),
-        }
-    }
+fn stop<T>(input: &str, cause: impl Into<String>) -> Parsed<T> {
+    Err(Place::of(input).error(cause))
 }

@@ -2,17 +2,17 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::{Expression, Node, Variable};
+use super::{syntax::Node, variable::Variable};
 use crate::{Error, Problem, Table, limits};
 
 /// The variables that interact, by their positions in ascending order.
-pub type Term = Vec<usize>;
+type Term = Vec<usize>;
 
 /// The right-hand side of a formula, multiplied out against a table's columns.
 pub struct Expansion {
     /// In order of first mention, with columns spelled as in the table.
     pub variables: Vec<Variable>,
-    /// For each variable, whether the formula names it, rather than only reaching it by a dot.
+    /// For each variable, whether the formula names it, rather than only reaching it by a dot or a range.
     pub is_named: Vec<bool>,
     /// Main effects first, then pairs, and so on.
     pub terms: Vec<Term>,
@@ -21,11 +21,11 @@ pub struct Expansion {
 }
 
 impl Expansion {
-    /// Expands `predictors`. A dot stands for every named column but the `response_columns`.
-    pub fn new(predictors: &Node, table: &Table, response_columns: &[usize]) -> Result<Self, Error> {
+    /// Expands `predictors`. A dot stands for every named column but those `set_aside`.
+    pub fn new(predictors: &Node, table: &Table, set_aside: &[usize]) -> Result<Self, Error> {
         let mut expander = Expander {
             table,
-            response_columns: response_columns.iter().copied().collect(),
+            set_aside: set_aside.iter().copied().collect(),
             positions: HashMap::default(),
             mentions: 0,
             found: Self {
@@ -40,35 +40,29 @@ impl Expansion {
         terms.sort_by_key(Vec::len);
         Ok(Self { terms, ..expander.found })
     }
-}
 
-impl Variable {
-    /// Respells the columns mentioned as `table` has them, and returns their positions.
-    pub fn resolve(&mut self, table: &Table) -> Result<Vec<usize>, Error> {
-        let names = match self {
-            Self::Value(expression) => expression.columns_mut(),
-            Self::Factor(name) => vec![name],
-        };
-        let resolve = |name: &mut String| {
-            let position = table.position(name)?;
-            name.clone_from(&table.columns[position].name);
-            Ok(position)
-        };
-        names.into_iter().map(resolve).collect()
+    /// The positions of the variables that some term has, in ascending order.
+    pub fn used(&self) -> Vec<usize> {
+        let mut used = self.terms.concat();
+        used.sort_unstable();
+        used.dedup();
+        used
     }
 
-    /// The variable's name in a list of terms, where a bare column has no backticks.
-    pub fn label(&self) -> String {
-        match self {
-            Self::Value(Expression::Column(name)) => name.clone(),
-            _ => self.to_string(),
+    /// Adds `variables` as main effects, after those that are there.
+    pub fn extend(&mut self, variables: impl Iterator<Item = Variable>) {
+        for variable in variables {
+            self.terms.push(vec![self.variables.len()]);
+            self.variables.push(variable);
+            self.is_named.push(true);
         }
+        self.terms.sort_by_key(Vec::len);
     }
 }
 
 struct Expander<'a> {
     table: &'a Table,
-    response_columns: HashSet<usize>,
+    set_aside: HashSet<usize>,
     /// Each variable's position, by its text.
     positions: HashMap<String, usize>,
     mentions: usize,
@@ -85,7 +79,14 @@ impl Expander<'_> {
                 self.found.is_named[position] = true;
                 vec![vec![position]]
             }
-            Node::OtherColumns => self.other_columns(),
+            Node::OtherColumns => {
+                self.found.has_dot = true;
+                self.columns(0..self.table.columns.len())
+            }
+            Node::Range(first, last) => {
+                let (first, last) = (self.table.position(first)?, self.table.position(last)?);
+                self.columns(first.min(last)..first.max(last) + 1)
+            }
             Node::Intercept(is_one) => {
                 self.found.intercept = *is_one == is_added;
                 Vec::new()
@@ -116,12 +117,12 @@ impl Expander<'_> {
         Ok(terms)
     }
 
-    fn other_columns(&mut self) -> Vec<Term> {
-        self.found.has_dot = true;
+    fn columns(&mut self, positions: std::ops::Range<usize>) -> Vec<Term> {
         let mut terms = Vec::new();
-        for (position, column) in self.table.columns.iter().enumerate() {
-            if !column.name.is_empty() && !self.response_columns.contains(&position) {
-                terms.push(vec![self.register(Variable::Value(Expression::Column(column.name.clone())))]);
+        for position in positions {
+            let column = &self.table.columns[position];
+            if !column.name.is_empty() && !self.set_aside.contains(&position) {
+                terms.push(vec![self.register(Variable::Column(column.name.clone()))]);
             }
         }
         distinct(terms)

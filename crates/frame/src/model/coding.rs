@@ -1,13 +1,22 @@
 //! Which matrix columns each term has: the rules of R's `model.matrix`.
 
 use super::recipe::Part;
-use crate::{Problem, formula::Term, limits};
+use crate::{Problem, limits};
 
-/// The matrix's columns as products of parts. `levels` has, for each variable, its number of
+/// The variables that interact, by their positions in ascending order.
+type Term = Vec<usize>;
+/// One matrix column.
+type Product = Vec<Part>;
+
+/// Each term's columns, as products of parts. `levels` has, for each variable, its number of
 /// categories if it has any.
-pub fn columns(terms: &[Term], levels: &[Option<usize>], intercept: bool) -> Result<Vec<Vec<Part>>, Problem> {
+pub fn columns(
+    terms: &[Term],
+    levels: &[Option<usize>],
+    intercept: bool,
+) -> Result<Vec<Vec<Product>>, Problem> {
     let mut columns = Vec::new();
-    let mut parts = 0;
+    let (mut total_width, mut parts) = (0, 0);
     let mut earlier_terms_with: Vec<Vec<&Term>> = vec![Vec::new(); levels.len()];
     // Without an intercept, the first category column stands in for it by keeping every level.
     let mut lacks_constant = !intercept;
@@ -23,7 +32,7 @@ pub fn columns(terms: &[Term], levels: &[Option<usize>], intercept: bool) -> Res
                 }
             };
             let width = products.len() * choices.len();
-            if columns.len() + width > limits::COLUMNS || parts + width * term.len() > limits::EXPANSION {
+            if total_width + width > limits::COLUMNS || parts + width * term.len() > limits::EXPANSION {
                 return Err(Problem::ModelTooLarge);
             }
             // The first variable's levels vary fastest.
@@ -35,7 +44,8 @@ pub fn columns(terms: &[Term], levels: &[Option<usize>], intercept: bool) -> Res
             products = choices.into_iter().flat_map(extended).collect();
         }
         parts += products.len() * term.len();
-        columns.append(&mut products);
+        total_width += products.len();
+        columns.push(products);
         term.iter().for_each(|&variable| earlier_terms_with[variable].push(term));
     }
     Ok(columns)

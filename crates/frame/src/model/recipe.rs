@@ -1,43 +1,59 @@
 //! How a design matrix was built, kept so that it can be built again from new rows.
 
-use faer::Mat;
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
-use super::matrix;
+use super::past::Past;
 use crate::{
-    Error, Note, Table,
-    column::all_finite,
-    formula::{Expression, Variable, parse_expression},
-    resources::{filled, map_each},
+    Error,
+    formula::{Calculation, Variable},
 };
 
 /// The columns of a design matrix, in terms of a file's columns.
 ///
-/// Its serialised form is stable. `variables` lists what is read or calculated from each row, and
-/// each entry of `columns` is a product of variables, counted from 0. A part with a `level` is 1
-/// in that category and 0 in the others. `missing` has the markers that the user added.
+/// Its serialised form is stable, and only gains optional keys. `variables` lists what is read or calculated
+/// from each row, and each entry of `columns` is a product of variables, counted from 0. A part with a `level`
+/// is 1 in that category and 0 in the others. `missing` has the markers that the user added.
 ///
 /// ```json
 /// { "variables": [ { "kind": "number", "column": "dose" },
 ///                  { "kind": "expression", "text": "log(age)" },
 ///                  { "kind": "category", "column": "soil", "levels": ["clay", "sand"] } ],
 ///   "columns": [ [{ "variable": 1 }], [{ "variable": 0 }, { "variable": 2, "level": 1 }] ],
-///   "missing": ["-200"] }
+///   "missing": ["-200"],
+///   "response": { "kind": "expression", "text": "log(yield)" } }
 /// ```
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+///
+/// A variable may also be a `condition`, whose levels are false and true, or `was_missing`, which marks a
+/// filled number. `medians` has what fills each column, `percentages` the columns that were written with a
+/// percent sign, and `past` the order and the last rows that `lag()` and `diff()` need.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Recipe {
     pub(super) variables: Vec<Ingredient>,
     pub(super) columns: Vec<Vec<Part>>,
     #[serde(default)]
     pub(super) missing: Vec<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) response: Option<Ingredient>,
+    /// Present if missing values are filled.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) medians: Option<BTreeMap<String, f64>>,
+    /// Absent if the data could not show it, as a workbook's or a data frame's numbers cannot.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) percentages: Option<Vec<String>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) past: Option<Past>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(tag = "kind", rename_all = "lowercase")]
+#[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Ingredient {
     Number { column: String },
     Expression { text: String },
     Category { column: String, levels: Vec<String> },
+    Condition { text: String },
+    WasMissing { column: String },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -47,21 +63,24 @@ pub struct Part {
     pub level: Option<usize>,
 }
 
-/// The design matrix of rows to predict.
-#[derive(Clone, Debug)]
-pub struct NewRows {
-    /// A row for each row of data, in order; all NaN where a value is missing or a term undefined.
-    pub x: Mat<f64>,
-    /// What the user should be told.
-    pub notes: Vec<Note>,
+/// A response that is the logarithm of a column, perhaps plus a constant.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Logarithm {
+    /// The column's name.
+    pub column: String,
+    base: f64,
+    shift: f64,
 }
 
-/// What new rows must supply from one column.
-#[derive(Clone, Default)]
-struct Demand<'a> {
-    numbers: bool,
-    /// Each category variable on the column: its position and its levels.
-    categories: Vec<(usize, &'a [String])>,
+impl Logarithm {
+    /// A value of the response in the column's own units. A predicted mean becomes a median.
+    pub fn undo(&self, value: f64) -> f64 {
+        match (self.base, self.shift) {
+            (std::f64::consts::E, 1.0) => value.exp_m1(),
+            (std::f64::consts::E, shift) => value.exp() - shift,
+            (base, shift) => base.powf(value) - shift,
+        }
+    }
 }
 
 impl Recipe {
@@ -70,100 +89,80 @@ impl Recipe {
         self.columns.len()
     }
 
-    /// Builds the design matrix of `table`, whose columns are matched by name.
-    ///
-    /// The response and any other columns are ignored. A category that the original rows did not
-    /// have is an error, and so is a recipe that contradicts itself.
-    pub fn apply(&self, mut table: Table) -> Result<NewRows, Error> {
-        self.validate()?;
-        self.new_rows(&mut table).map_err(|error| error.in_file(&table.file))
+    /// The response's name, such as `y` or `log(y)`. Recipes stored by version 0.1 do not have it.
+    pub fn response(&self) -> Option<&str> {
+        match self.response.as_ref()? {
+            Ingredient::Number { column: name } | Ingredient::Expression { text: name } => Some(name),
+            _ => None,
+        }
     }
 
-    fn new_rows(&self, table: &mut Table) -> Result<NewRows, Error> {
-        table.markers.add(&self.missing, None);
-        let values = self.values(table)?;
-        let mut is_complete = filled(true, table.rows)?;
-        let gappy = map_each(values.iter().collect(), table.rows * values.len(), |values: &Vec<f64>| {
-            (!all_finite(values)).then_some(values)
+    /// Gives a recipe that was stored without its response the name that its design had.
+    pub fn set_response(&mut self, name: &str) {
+        let is_call = name.ends_with(')') && Calculation::parse(name).is_ok_and(|it| it.to_string() == name);
+        self.response = Some(match is_call {
+            true => Ingredient::Expression { text: name.into() },
+            false => Ingredient::Number { column: name.into() },
         });
-        for values in gappy.into_iter().flatten() {
-            matrix::mark_gaps(values, &mut is_complete);
-        }
-        let mut x = matrix::build(&self.columns, values, table.rows, |row, _| {
-            is_complete[row] = false;
-            Ok(())
-        })?;
-
-        let mut notes = std::mem::take(&mut table.notes);
-        let incomplete = || (0..table.rows).filter(|&row| !is_complete[row]);
-        if let Some(first) = incomplete().next() {
-            for column in 0..x.ncols() {
-                incomplete().for_each(|row| x[(row, column)] = f64::NAN);
-            }
-            notes
-                .push(Note::RowsIncomplete { rows: incomplete().count(), first_line: table.lines.of(first) });
-        }
-        Ok(NewRows { x, notes })
     }
 
-    /// Each variable's value in each row.
-    fn values(&self, table: &mut Table) -> Result<Vec<Vec<f64>>, Error> {
-        let mut demands: Vec<Option<Demand>> = vec![None; table.columns.len()];
-        let mut variables = Vec::new();
-        for (position, ingredient) in self.variables.iter().enumerate() {
-            let mut variable = ingredient.variable()?;
-            for column in variable.resolve(table)? {
-                let demand = demands[column].get_or_insert_default();
-                match ingredient {
-                    Ingredient::Category { levels, .. } => demand.categories.push((position, levels)),
-                    _ => demand.numbers = true,
-                }
-            }
-            variables.push(variable);
-        }
-        let codes = table.map_used(demands, |column, demand, context| {
-            if demand.numbers {
-                column.settle_numbers(context)?;
-            }
-            let categories = demand.categories.into_iter();
-            categories
-                .map(|(position, levels)| Ok((position, column.codes_among(levels, context)?)))
-                .collect::<Result<Vec<_>, _>>()
-        })?;
-        let expressions = variables.iter().map(|variable| match variable {
-            Variable::Value(expression) => Some(expression),
-            Variable::Factor(_) => None,
-        });
-        let mut values = table.evaluate(&expressions.collect::<Vec<_>>())?;
-        for (position, codes) in codes.into_iter().flatten().flatten() {
-            values[position] = codes;
-        }
-        Ok(values)
+    /// How to get back to a column's units, if the response is its logarithm.
+    pub fn logarithm(&self) -> Option<Logarithm> {
+        let Variable::Calculated(calculation) = self.response.as_ref()?.variable().ok()? else { return None };
+        calculation.logarithm().map(|(column, base, shift)| Logarithm { column: column.into(), base, shift })
     }
 
-    fn validate(&self) -> Result<(), Error> {
+    /// Keeps the columns for which `keep` is true, and the variables that they use.
+    pub(super) fn retain_columns(&mut self, keep: &[bool]) {
+        crate::resources::retain(&mut self.columns, keep);
+        let mut is_used = vec![false; self.variables.len()];
+        self.columns.iter().flatten().for_each(|part| is_used[part.variable] = true);
+        crate::resources::retain(&mut self.variables, &is_used);
+        let used: Vec<_> = (0..is_used.len()).filter(|&variable| is_used[variable]).collect();
+        for part in self.columns.iter_mut().flatten() {
+            part.variable = used.partition_point(|&variable| variable < part.variable);
+        }
+    }
+
+    pub(super) fn validate(&self) -> Result<(), Error> {
         if self.columns.iter().any(Vec::is_empty) {
             return Err(Error::DamagedRecipe("a column has no variables"));
         }
         self.columns.iter().flatten().try_for_each(|part| {
-            match (self.variables.get(part.variable), part.level) {
-                (Some(Ingredient::Number { .. } | Ingredient::Expression { .. }), None) => Ok(()),
-                (Some(Ingredient::Category { levels, .. }), Some(level)) if level < levels.len() => Ok(()),
-                (Some(_), _) => Err(Error::DamagedRecipe("a level does not match its variable")),
-                (None, _) => Err(Error::DamagedRecipe("a column refers to no variable")),
+            let variable = self.variables.get(part.variable);
+            match (
+                variable.ok_or(Error::DamagedRecipe("a column refers to no variable"))?.level_count(),
+                part.level,
+            ) {
+                (None, None) => Ok(()),
+                (Some(count), Some(level)) if level < count => Ok(()),
+                _ => Err(Error::DamagedRecipe("a level does not match its variable")),
             }
         })
     }
 }
 
 impl Ingredient {
-    fn variable(&self) -> Result<Variable, Error> {
+    pub fn variable(&self) -> Result<Variable, Error> {
         Ok(match self {
-            Self::Number { column } => Variable::Value(Expression::Column(column.clone())),
-            Self::Category { column, .. } => Variable::Factor(column.clone()),
-            Self::Expression { text } => Variable::Value(
-                parse_expression(text).map_err(|_| Error::DamagedRecipe("an expression is malformed"))?,
+            Self::Number { column } | Self::Category { column, .. } => Variable::Column(column.clone()),
+            Self::WasMissing { column } => Variable::WasMissing(column.clone()),
+            Self::Expression { text } | Self::Condition { text } => Variable::Calculated(
+                Calculation::parse(text).map_err(|_| Error::DamagedRecipe("an expression is malformed"))?,
             ),
         })
+    }
+
+    /// How many categories it has, unless it is a number.
+    pub fn level_count(&self) -> Option<usize> {
+        match self {
+            Self::Category { levels, .. } => Some(levels.len()),
+            Self::Condition { .. } => Some(2),
+            _ => None,
+        }
+    }
+
+    pub fn level(&self, position: usize) -> &str {
+        if let Self::Category { levels, .. } = self { &levels[position] } else { ["FALSE", "TRUE"][position] }
     }
 }

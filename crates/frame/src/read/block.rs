@@ -5,7 +5,13 @@ use super::{
     layout::Layout,
 };
 use crate::{
-    DecimalMark, Error, Problem, cell::plain_number, column::Words, resources::reserve, table::Lines,
+    Error,
+    cell::{Spelling, is_date, plain_number},
+    column::Words,
+    limits,
+    lines::Lines,
+    resources::reserve,
+    table::Ragged,
 };
 
 /// The cells of some rows. Its buffers serve one run of rows after another.
@@ -14,8 +20,9 @@ pub struct Block {
     /// Column by column, `stride` apart; NaN where a cell is not a plain number.
     numbers: Vec<f64>,
     stride: usize,
-    /// By column, up to the last that has any.
-    words: Vec<Words>,
+    /// The words and the spellings of each column, up to the last that has any.
+    texts: Vec<[Words; 2]>,
+    pub ragged: Vec<Ragged>,
     pub rows: usize,
     /// Counted from 0 at the start of the block, as are the lines in its errors.
     pub lines: Lines,
@@ -29,8 +36,8 @@ impl Block {
         &self.numbers[column * self.stride..][..self.rows]
     }
 
-    pub fn words(&self, column: usize) -> Option<&Words> {
-        self.words.get(column)
+    pub fn text(&self, column: usize) -> Option<&[Words; 2]> {
+        self.texts.get(column)
     }
 
     pub fn parse(&mut self, text: &[u8], layout: &Layout) -> Result<(), Error> {
@@ -41,14 +48,14 @@ impl Block {
         let additional = cells - self.numbers.len();
         reserve(&mut self.numbers, additional)?;
         self.numbers.resize(cells, 0.0);
-        self.words.iter_mut().for_each(Words::clear);
+        self.texts.iter_mut().flatten().for_each(|words| words.truncate(0));
+        self.ragged.clear();
         (self.rows, self.lines, self.unnamed) = (0, Lines::default(), None);
 
         let mut fields = Fields::new(text, layout.separator, 0);
-        while !fields.rest.is_empty() {
+        while !fields.rest.is_empty() && self.ragged.len() <= limits::RAGGED_LINES {
             let line = fields.line;
-            // In a single column, a blank line is how a missing value is written.
-            if self.parse_row(&mut fields, layout)? || width == 1 {
+            if self.parse_row(&mut fields, layout)? {
                 self.lines.record(self.rows, line)?;
                 self.rows += 1;
             }
@@ -60,18 +67,22 @@ impl Block {
     /// Returns whether the row counts.
     fn parse_row(&mut self, fields: &mut Fields, layout: &Layout) -> Result<bool, Error> {
         let (line, expected, mark) = (fields.line, layout.names.len(), layout.notation.mark());
+        let start = fields.rest;
         let (mut found, mut blanks, mut then) = (0, 0, Then::Field);
         while found < expected && then == Then::Field {
             let row = self.rows;
-            let slots = &mut self.numbers[found * self.stride + row..expected * self.stride];
-            let count;
-            (count, then) = fields.numbers(mark, slots, self.stride);
-            found += count;
+            let run_end = layout.run_end(found);
+            if found < run_end {
+                let slots = &mut self.numbers[found * self.stride + row..run_end * self.stride];
+                let count;
+                (count, then) = fields.numbers(mark, slots, self.stride);
+                found += count;
+            }
             if found < expected && then == Then::Field {
                 let text;
                 (text, then) = fields.text()?;
                 blanks += usize::from(text.is_empty());
-                self.numbers[found * self.stride + row] = self.number_or_word(&text, found, mark)?;
+                self.numbers[found * self.stride + row] = self.number_or_word(&text, found, layout)?;
                 found += 1;
             }
         }
@@ -84,25 +95,41 @@ impl Block {
             beyond_names = beyond_names.or((!text.is_empty()).then_some(found));
             found += 1;
         }
-        self.unnamed = self.unnamed.or(beyond_names);
         if has_value && found < expected || beyond_names.is_some() && found > layout.header_fields {
-            return Err(Problem::RowLength { found, expected }.on_line(line));
+            self.texts.iter_mut().flatten().for_each(|words| words.truncate(self.rows));
+            let is_prose = is_prose(Fields::new(start, layout.separator, line))?;
+            self.ragged.push(Ragged { line, fields: found, is_prose });
+            return Ok(false);
         }
-        Ok(has_value || layout.keep_empty_rows && found >= expected)
+        self.unnamed = self.unnamed.or(beyond_names);
+        // In a single column, a blank line is how a missing value is written.
+        Ok(has_value || expected == 1 || layout.keep_empty_rows && found >= expected)
     }
 
     /// The value of a cell that is a plain number once unquoted. Other text is kept, for a NaN.
-    fn number_or_word(&mut self, text: &str, column: usize, mark: Option<DecimalMark>) -> Result<f64, Error> {
-        match plain_number(text.as_bytes(), mark) {
-            Some(value) => return Ok(value),
-            _ if text.is_empty() => {}
-            _ => {
-                if self.words.len() <= column {
-                    self.words.resize_with(column + 1, Words::default);
-                }
-                self.words[column].push(self.rows, text)?;
+    fn number_or_word(&mut self, text: &str, column: usize, layout: &Layout) -> Result<f64, Error> {
+        let value = plain_number(text.as_bytes(), layout.notation.mark());
+        if !text.is_empty() && (value.is_none() || layout.run_end(column) == column) {
+            if self.texts.len() <= column {
+                self.texts.resize_with(column + 1, Default::default);
             }
+            let [words, spellings] = &mut self.texts[column];
+            if value.is_none() { words } else { spellings }.push(self.rows, text)?;
         }
-        Ok(f64::NAN)
+        Ok(value.unwrap_or(f64::NAN))
     }
+}
+
+/// Whether the next row starts like a remark, such as `Source: 2019 survey`, or has neither number nor date.
+fn is_prose(mut fields: Fields) -> Result<bool, Error> {
+    let is_data = |text: &str| Spelling::of(text).is_some() || is_date(text);
+    let (first, mut then) = fields.text()?;
+    let mut has_data = is_data(&first);
+    let is_remark = !has_data && (first.contains(':') || first.starts_with(['*', '†', '©', '#']));
+    while then == Then::Field {
+        let text;
+        (text, then) = fields.text()?;
+        has_data |= is_data(&text);
+    }
+    Ok(is_remark || !has_data)
 }

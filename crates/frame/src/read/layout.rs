@@ -2,11 +2,11 @@
 
 use super::{
     fields::Separator,
-    sample::{Header, Sample},
+    sample::{Cell, Header, Sample},
 };
 use crate::{
-    Error, Note, Problem, ReadOptions,
-    cell::{Markers, Notation, Votes},
+    DecimalMark, Error, Note, Problem, ReadOptions,
+    cell::{Markers, Notation, Spelling, Votes},
     names::tidy,
 };
 
@@ -32,6 +32,8 @@ pub struct Layout {
     pub data_start: usize,
     pub data_line: usize,
     pub keep_empty_rows: bool,
+    /// The columns whose numbers keep their spelling, in ascending order.
+    pub verbatim: Vec<usize>,
     pub notes: Vec<Note>,
 }
 
@@ -48,8 +50,7 @@ enum Fit {
 
 impl Layout {
     pub fn detect(head: &[u8], options: &ReadOptions) -> Result<Self, Error> {
-        let mut markers = Markers::default();
-        markers.add(&options.missing, options.decimal);
+        let markers = Markers::new(options);
         let candidates = match options.separator {
             None => &CANDIDATES[..],
             Some(b' ') => &[Separator::Spaces],
@@ -89,8 +90,15 @@ impl Layout {
             data_start: row.end,
             data_line: row.next_line,
             keep_empty_rows: options.keep_empty_rows,
+            verbatim: Vec::new(),
             notes,
         })
+    }
+
+    /// Where a run of plain numbers from `column` must stop: at a column that keeps its spelling, or at the end.
+    pub fn run_end(&self, column: usize) -> usize {
+        let next = self.verbatim.partition_point(|&verbatim| verbatim < column);
+        self.verbatim.get(next).copied().unwrap_or(self.names.len())
     }
 }
 
@@ -131,8 +139,20 @@ fn notation(sample: &Sample, header: usize, options: &ReadOptions) -> Notation {
         (Some(mark), _) => Notation::Stated(mark),
         (None, Some(mark)) => Notation::Observed(mark),
         (None, None) if sample.separator == Separator::Byte(b';') => Notation::Unknown,
+        (None, None) if sample.numeric.iter().any(|&column| may_have_thousands(sample, header, column)) => {
+            Notation::Unknown
+        }
         (None, None) => Notation::PointByCustom,
     }
+}
+
+/// Whether a column has both `867` and `2.194`. Were those decimals, the first would be `867.000`.
+fn may_have_thousands(sample: &Sample, header: usize, column: usize) -> bool {
+    let mut cells = sample.rows[header + 1..].iter().filter_map(|row| row.cells.get(column));
+    let size =
+        |cell: &Cell| cell.number.filter(|it| !it.is_ambiguous())?.value(DecimalMark::Point).map(f64::abs);
+    cells.clone().any(|cell| cell.text.contains('.') && cell.number.is_some_and(Spelling::is_ambiguous))
+        && cells.any(|cell| size(cell).is_some_and(|size| (10.0..1000.0).contains(&size)))
 }
 
 fn column_name(cell: &str) -> String {

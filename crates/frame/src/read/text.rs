@@ -11,9 +11,10 @@ use super::{
 };
 use crate::{
     Error, Problem, ReadOptions, Table,
-    column::Column,
+    column::{Column, Kind},
     limits,
     resources::{map_each, reserve},
+    table::Ragged,
 };
 
 /// Small enough for a block's text and cells to stay in a core's cache.
@@ -27,31 +28,54 @@ const MOST_BLOCKS: usize = 64;
 pub fn read(mut stream: TextStream, size: Option<u64>, options: &ReadOptions) -> Result<Table, Error> {
     let mut head = read_head(&mut stream)?;
     let whole_lines = if stream.is_finished { head.len() } else { whole_lines(&head) };
-    let layout = Layout::detect(&head[..whole_lines], options)?;
+    let layout = Layout::detect(&head[..whole_lines], options);
+    let mut layout = layout.map_err(|error| error.explained_by(stream.note().as_slice()))?;
     head.drain(..layout.data_start);
 
-    let mut builder = Builder {
-        table: Table::with_columns(&layout.names, layout.notation, options),
-        next_line: layout.data_line,
-        layout: &layout,
-        size,
-        blocks: Vec::new(),
+    // The first rows show which columns mix numbers with text. They are often all the rows.
+    let first_rows = if stream.is_finished { head.len() } else { layout.separator.whole_rows(&head) };
+    let mut table = Builder::new(&layout, None, options).whole(&head[..first_rows])?;
+    let is_mixed = |column: &Column| {
+        let has_number = column.numbers.iter().any(|value| !value.is_nan());
+        has_number
+            && if stream.is_finished { column.has_text(table.context()) } else { has_codes(column, &table) }
     };
-    builder.table.notes.clone_from(&layout.notes);
-    if stream.is_finished {
-        let mut block = Block::default();
-        let outcome = block.parse(&head, &layout);
-        builder.blocks.push(block);
-        builder.append(vec![outcome], head.len())?;
-    } else {
-        builder.stream(Cutter {
-            stream,
-            separator: layout.separator,
-            pending: head,
-            block_bytes: (BLOCK_BYTES_PER_COLUMN * layout.names.len()).clamp(BLOCK_BYTES, 4 * BLOCK_BYTES),
-        })?;
+    let asked = options.verbatim.iter().filter_map(|name| table.position(name).ok());
+    layout.verbatim =
+        asked.chain((0..table.columns.len()).filter(|&it| is_mixed(&table.columns[it]))).collect();
+    layout.verbatim.sort_unstable();
+
+    if !stream.is_finished {
+        let block_bytes = (BLOCK_BYTES_PER_COLUMN * layout.names.len()).clamp(BLOCK_BYTES, 4 * BLOCK_BYTES);
+        let mut cutter = Cutter { stream, separator: layout.separator, pending: head, block_bytes };
+        let mut builder = Builder::new(&layout, size, options);
+        builder.stream(&mut cutter)?;
+        (table, stream) = (builder.table, cutter.stream);
+    } else if !layout.verbatim.is_empty() {
+        table = Builder::new(&layout, None, options).whole(&head)?;
     }
-    Ok(builder.table)
+    table.notes = stream.note().into_iter().chain(layout.notes).collect();
+    Ok(table)
+}
+
+/// The names of the columns that hold codes, and whose numbers were read without their spelling.
+pub fn codes_without_spellings(table: &Table) -> Vec<String> {
+    let lacks_spellings = |column: &&Column| {
+        table.is_text
+            && column.spellings.is_empty()
+            && has_codes(column, table)
+            && column.numbers.iter().any(|it| !it.is_nan())
+    };
+    table.columns.iter().filter(lacks_spellings).map(|column| column.name.clone()).collect()
+}
+
+/// Whether a column is text, or has more codes such as `V45` than a slip or a row of units would explain.
+fn has_codes(column: &Column, table: &Table) -> bool {
+    let is_code =
+        |word: &str| word.starts_with(char::is_alphabetic) && word.contains(|c: char| c.is_ascii_digit());
+    !column.words.is_empty()
+        && (column.words.iter().filter(|(_, word)| is_code(word)).nth(2).is_some()
+            || column.kind(table.context()) == Kind::Text)
 }
 
 /// Enough of the file to show its layout.
@@ -136,8 +160,27 @@ struct Builder<'a> {
     blocks: Vec<Block>,
 }
 
-impl Builder<'_> {
-    fn stream(&mut self, mut cutter: Cutter) -> Result<(), Error> {
+impl<'a> Builder<'a> {
+    fn new(layout: &'a Layout, size: Option<u64>, options: &ReadOptions) -> Self {
+        let mut table = Table::new(
+            layout.names.iter().map(|name| Column::named(name)).collect(),
+            layout.notation,
+            options,
+        );
+        table.is_text = true;
+        Self { table, layout, next_line: layout.data_line, size, blocks: Vec::new() }
+    }
+
+    /// The table of rows that are all in `text`.
+    fn whole(mut self, text: &[u8]) -> Result<Table, Error> {
+        let mut block = Block::default();
+        let outcome = block.parse(text, self.layout);
+        self.blocks.push(block);
+        self.append(vec![outcome], text.len())?;
+        Ok(self.table)
+    }
+
+    fn stream(&mut self, cutter: &mut Cutter) -> Result<(), Error> {
         let count = MOST_BLOCKS.min(BLOCKS_PER_THREAD * rayon::current_num_threads());
         self.blocks.resize_with(count, Block::default);
         let (mut texts, mut next_texts) = (vec![Vec::new(); count], vec![Vec::new(); count]);
@@ -166,6 +209,12 @@ impl Builder<'_> {
     fn append(&mut self, outcomes: Vec<Result<(), Error>>, bytes: usize) -> Result<(), Error> {
         let rows_before = self.table.rows;
         for (block, outcome) in self.blocks.iter().zip(outcomes) {
+            let ragged = block.ragged.iter().map(|it| Ragged { line: it.line + self.next_line, ..*it });
+            self.table.ragged.extend(ragged);
+            // Reading cannot go on, and the first ragged line may be the cause.
+            if outcome.is_err() || self.table.ragged.len() > limits::RAGGED_LINES {
+                self.table.skip(&[])?;
+            }
             outcome.map_err(|error| self.counting_from_top(error))?;
             self.table.lines.append(&block.lines, self.table.rows, self.next_line)?;
             self.table.beyond_names = self.table.beyond_names.or(block.unnamed);
@@ -182,7 +231,7 @@ impl Builder<'_> {
         let cells = rows * columns.len();
         let appended = map_each(columns, cells, |(position, column)| {
             let mut blocks = self.blocks.iter();
-            blocks.try_for_each(|block| column.append(block.numbers(position), block.words(position)))
+            blocks.try_for_each(|block| column.append(block.numbers(position), block.text(position)))
         });
         appended.into_iter().collect()
     }

@@ -1,8 +1,8 @@
 //! What each column is taken to hold.
 
-use collinear_frame::{Model, Note, Omission, ReadOptions};
+use collinear_frame::{Model, Note, Omission};
 
-use crate::{assert_refused, design, read, read_with, rows};
+use crate::{assert_refused, design, options, read, read_with, rows};
 
 fn left_out(column: &str, reason: Omission) -> Note {
     Note::ColumnLeftOut { column: column.into(), reason }
@@ -10,9 +10,10 @@ fn left_out(column: &str, reason: Omission) -> Note {
 
 #[test]
 fn a_dot_passes_over_what_cannot_predict() {
-    let text = ",id,name,day,blank,site,y\n1,1,Ann,2024-01-02,,A,5\n2,2,,2024-01-02,NA,A,3\n3,3,Cy,2024-01-03,,A,4\n";
+    let text =
+        ",x,name,day,blank,site,y\n1,1,Ann,2024-01-02,,A,5\n2,2,,2024-01-02,NA,A,3\n3,3,Cy,2024-01-03,,A,4\n";
     let design = read(text).unwrap().design(&Model::Response("y".into())).unwrap();
-    assert_eq!((design.terms, design.rows_dropped), (vec!["id".to_owned()], 0));
+    assert_eq!((design.terms, design.rows_dropped), (vec!["x".to_owned()], 0));
     let expected = [
         left_out("1", Omission::Unnamed),
         left_out("name", Omission::Labels),
@@ -24,7 +25,7 @@ fn a_dot_passes_over_what_cannot_predict() {
     assert_refused(crate::design(text, "y ~ day"), &["`day`", "dates"]);
     assert_refused(crate::design(text, "y ~ blank"), &["`blank`", "no values"]);
     assert_refused(crate::design(text, "y ~ site"), &["`site`", "one category"]);
-    assert_refused(crate::design(text, "name ~ id"), &["`name`", "`Ann`"]);
+    assert_refused(crate::design(text, "name ~ x"), &["`name`", "`Ann`"]);
     assert_eq!(crate::design(text, "y ~ factor(day)").unwrap().terms, ["factor(day)2024-01-03"]);
 }
 
@@ -65,7 +66,7 @@ fn a_mistyped_cell_is_an_error_unless_its_column_is_unused() {
 #[test]
 fn rows_missing_a_used_value_are_dropped_and_counted() {
     let text = "y;x;g;unused\n1;-200;a;\n2;-200,0;a;\n3;None;a;\n4;1,5;NA;\n5;2;None;\n?;3;b;\n7;4;a;\n";
-    let options = ReadOptions { missing: vec!["-200".into()], ..ReadOptions::default() };
+    let options = options(|it| it.missing = vec!["-200".into()]);
     let design = read_with(text, &options).unwrap().design(&Model::Formula("y ~ x + g".into())).unwrap();
     // The level b occurs only in a dropped row.
     assert_eq!(design.terms, ["x", "gNone"]);
@@ -104,6 +105,6 @@ fn names_are_matched_or_suggested() {
 fn names_that_seldom_repeat_are_pointed_out() {
     let text: String = (0..30).map(|row| format!("{row},car {},group {}\n", row % 25, row % 3)).collect();
     let notes = |formula| design(format!("y,name,g\n{text}"), formula).unwrap().notes;
-    assert_eq!(notes("y ~ ."), [collinear_frame::Note::ManyCategories { column: "name".into(), levels: 25 }]);
+    assert_eq!(notes("y ~ ."), [Note::ManyCategories(vec![("name".into(), 25)])]);
     assert_eq!(notes("y ~ name"), []);
 }

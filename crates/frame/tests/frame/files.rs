@@ -2,7 +2,7 @@
 
 use collinear_frame::{DecimalMark, Model, Note, ReadOptions, Table};
 
-use crate::{assert_refused, design, read, read_with, rows};
+use crate::{assert_refused, design, options, read, read_with, rows};
 
 const CLEAN: &str = "y,x,g\n1.5,1200,é\n-2.25,3,b\n4,0.5,é\n";
 
@@ -79,7 +79,7 @@ fn wavelengths_can_name_columns_but_data_cannot() {
 fn summary_rows_are_skipped_only_when_they_are_summaries() {
     let counted: String = (1..=6).map(|i| format!("{i},{}\n", i * i)).collect();
     let summed = design(format!("x,y\n{counted}21,91\n"), "y ~ x").unwrap();
-    assert_eq!(summed.notes, [Note::TotalsSkipped { line: 8 }]);
+    assert_eq!(summed.lines, [2, 3, 4, 5, 6, 7]);
     let rows_used = |last| design(format!("g,y\nGood,1\nPoor,2\nGood,6\n{last}\n"), "~ y").unwrap().x.nrows();
     assert_eq!(rows_used("Average,3"), 3);
     assert_eq!(rows_used("Average,5"), 4);
@@ -94,7 +94,7 @@ fn an_ambiguous_mark_needs_the_option() {
         ("y\tx\n1\t1,234\n2\t5\n", DecimalMark::Point, 1234.0),
     ] {
         assert_refused(design(text, "y ~ x"), &["line 2, column `x`", "--decimal"]);
-        let options = ReadOptions { decimal: Some(decimal), ..ReadOptions::default() };
+        let options = options(|it| it.decimal = Some(decimal));
         let design = read_with(text, &options).unwrap().design(&Model::AllColumns).unwrap();
         assert_eq!(design.x[(0, 1)], expected);
     }
@@ -111,8 +111,8 @@ fn broken_files_are_named_with_their_line() {
     assert_refused(read(""), &["data: ", "no rows"]);
     assert_refused(read("y,x\n\n,\n"), &["no rows"]);
     assert_refused(read([0; 1000]), &["not a text file"]);
-    assert_refused(read("y,x,z\n1,2,3\n4,5,6\n7,8"), &["line 4", "2 field"]);
-    assert_refused(read("y,x\n1,2\n4,5,6\n7,8\n9,1\n2,3\n"), &["line 3", "3 field"]);
+    assert_refused(design("y,x,z\n1,2,3\n4,5,6\n7,8", "y ~ x"), &["line 4", "2 field"]);
+    assert_refused(design("y,x\n1,2\n4,5,6\n7,8\n9,1\n2,3\n", "y ~ x"), &["line 3", "3 field"]);
     assert_refused(read("y,x\n1,2,5\n4,5,6\n"), &["line 2", "3 field"]);
     assert_refused(read("y,g\n1,a\n2,\"b\n3,c\n"), &["line 3", "quotation"]);
     assert_refused(read("y,g\n1,a\n2,\"b\n3,\"c\n4,d\n"), &["line 3", "quotation"]);
@@ -125,7 +125,7 @@ fn broken_files_are_named_with_their_line() {
 fn lines_are_counted_across_blocks_blanks_and_quotes() {
     let start = format!("y,x,note\r\n{}", "1,2,\"two\r\nlines\"\r\n\r\n".repeat(300_000));
     assert_refused(design(format!("{start}1,2x,\r\n"), "y ~ x"), &["line 900002, column `x`"]);
-    assert_refused(read(format!("{start}1,2")), &["line 900002:"]);
+    assert_refused(design(format!("{start}1,2"), "y ~ x"), &["line 900002:"]);
 }
 
 #[test]

@@ -1,10 +1,10 @@
 //! Seeded random input, checked against independent readers or for the absence of panics.
 
-use collinear_frame::{Model, ReadOptions};
+use collinear_frame::Model;
 use rand::{RngExt, SeedableRng, seq::IndexedRandom};
 use rand_chacha::ChaCha8Rng;
 
-use crate::{design, read, read_with, rows};
+use crate::{design, options, read, read_with, rows};
 
 fn pieces(rng: &mut ChaCha8Rng, from: &[&str], most: usize) -> String {
     (0..rng.random_range(0..=most)).map(|_| *from.choose(rng).unwrap()).collect()
@@ -143,7 +143,7 @@ fn no_text_causes_a_panic() {
             bytes.insert(rng.random_range(0..=bytes.len()), rng.random());
         }
         let separator = *[None, None, Some(b' '), Some(b',')].choose(&mut rng).unwrap();
-        let options = ReadOptions { separator, ..ReadOptions::default() };
+        let options = options(|it| it.separator = separator);
         if let Ok(design) = read_with(&bytes, &options).and_then(|table| table.design(&Model::AllColumns)) {
             assert!(design.x.is_all_finite());
             let new = design.recipe.apply(read_with(&bytes, &options).unwrap());

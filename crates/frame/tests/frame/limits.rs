@@ -36,7 +36,7 @@ fn models_past_a_limit() {
         let rows: String = (0..=levels).map(|row| format!("g{0},h{0}\n", row % levels)).collect();
         format!("g,h\n{rows}")
     };
-    assert_refused(design(grouped(5_001), "~ ."), &["5000 categories"]);
+    assert_refused(design(grouped(5_001), "~ g"), &["5000 categories"]);
     assert_refused(design(grouped(500), "~ g:h"), &["expands past"]);
     assert_refused(design(wide(2_000), "~ .^2"), &["expands past"]);
     assert_refused(design(wide(40), &format!("~ {}", names(40).join("*"))), &["expands past"]);

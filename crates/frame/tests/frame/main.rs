@@ -11,6 +11,12 @@ mod workbooks;
 use collinear_frame::{Design, Error, Model, ReadOptions, Table};
 use faer::Mat;
 
+fn options(change: impl FnOnce(&mut ReadOptions)) -> ReadOptions {
+    let mut options = ReadOptions::default();
+    change(&mut options);
+    options
+}
+
 fn read_with(bytes: impl AsRef<[u8]>, options: &ReadOptions) -> Result<Table, Error> {
     Table::from_reader(bytes.as_ref(), "data", options, &|_| {})
 }
@@ -32,7 +38,7 @@ fn assert_refused<T>(outcome: Result<T, Error>, phrases: &[&str]) {
     let Err(error) = outcome else {
         panic!("expected an error with {phrases:?}");
     };
-    let message = error.to_string();
+    let message = error.message(collinear_syntax::Dialect::Shell);
     for phrase in phrases {
         assert!(message.contains(phrase), "no {phrase:?} in: {message}");
     }

@@ -1,8 +1,8 @@
 //! Applying a recipe to new rows.
 
-use collinear_frame::{Error, Model, Note, ReadOptions, Recipe};
+use collinear_frame::{Error, Model, Note, Numbering, Recipe};
 
-use crate::{assert_refused, design, read, read_with, rows};
+use crate::{assert_refused, design, options, read, read_with, rows};
 
 const TRAINING: &str = "y,x,g\n1,1,01\n2,2,2\n3,4,red\n4,8,blue\n5,3,red\n";
 
@@ -24,12 +24,12 @@ fn each_row_keeps_its_place() {
     let expected = [Some(vec![2.0, 0.0, 0.0, 1.0]), None, None, Some(vec![-1.0, 1.0, 0.0, 0.0])];
     assert_eq!(applied(&recipe, text).unwrap(), expected);
     let notes = recipe.apply(read(text).unwrap()).unwrap().notes;
-    assert_eq!(notes, [Note::RowsIncomplete { rows: 2, first_line: 3 }]);
+    assert_eq!(notes, [Note::RowsIncomplete { rows: 2, first_line: 3, numbering: Numbering::Line }]);
 }
 
 #[test]
 fn rows_of_empty_cells_can_keep_their_place() {
-    let options = ReadOptions { keep_empty_rows: true, ..ReadOptions::default() };
+    let options = options(|it| it.keep_empty_rows = true);
     let table = read_with("x,z\n1,1\n,\n\n3,1\n,\n", &options).unwrap();
     let x = rows(&recipe("y ~ x").apply(table).unwrap().x).concat();
     assert!(matches!(x[..], [1.0, gap, 3.0] if gap.is_nan()), "{x:?}");
@@ -58,15 +58,22 @@ fn categories_may_all_look_like_numbers() {
 #[test]
 fn unusable_rows_are_named() {
     let recipe = recipe("y ~ x + g");
-    let unseen = applied(&recipe, "x,g\n1,red\n\n2,blu\n");
-    assert_refused(unseen, &["line 4, column `g`", "`blu`", "did you mean `blue`?"]);
+    let text = "x,g\n1,red\n\n2,blu\n3,pink\n,red\n";
+    assert_eq!(applied(&recipe, text).unwrap(), [Some(vec![1.0, 0.0, 0.0, 1.0]), None, None, None]);
+    let notes: Vec<_> =
+        recipe.apply(read(text).unwrap()).unwrap().notes.iter().map(Note::to_string).collect();
+    assert!(
+        notes[0].contains("2 rows with a category") && notes[1].contains("1 row with a missing"),
+        "{notes:?}"
+    );
+    assert!(notes[0].contains("line 4: `blu` in `g`; did you mean `blue`?"), "{notes:?}");
     assert_refused(applied(&recipe, "x,g\nabc,red\n"), &["line 2, column `x`", "`abc`"]);
     assert_refused(applied(&recipe, "g,z\nred,1\n"), &["no column `x`"]);
 }
 
 #[test]
 fn markers_given_for_training_still_hold() {
-    let options = ReadOptions { missing: vec!["-200".into()], ..ReadOptions::default() };
+    let options = options(|it| it.missing = vec!["-200".into()]);
     let design = read_with(TRAINING, &options).unwrap().design(&Model::Formula("y ~ x".into()));
     assert_eq!(applied(&design.unwrap().recipe, "x\n-200.0\n").unwrap(), [None]);
 }

@@ -1,9 +1,9 @@
 //! Spreadsheets.
 
-use collinear_frame::{Model, Note, Omission, ReadOptions};
+use collinear_frame::{Model, Note, Omission};
 use rust_xlsxwriter::{Format, Workbook, XlsxError};
 
-use crate::{assert_refused, design, read, read_with, rows};
+use crate::{assert_refused, design, options, read, read_with, rows};
 
 /// A cover sheet, then a table that starts at C4, then another.
 pub fn workbook() -> Result<Vec<u8>, XlsxError> {
@@ -38,7 +38,7 @@ fn cells_keep_their_values_and_row_numbers() {
 #[test]
 fn a_sheet_is_chosen_by_name_or_position() {
     let bytes = workbook().unwrap();
-    let sheet = |name: &str| ReadOptions { sheet: Some(name.into()), ..ReadOptions::default() };
+    let sheet = |name: &str| options(|it| it.sheet = Some(name.into()));
     for name in ["later", "3"] {
         let table = read_with(&bytes, &sheet(name)).unwrap();
         assert_eq!(rows(&table.design(&Model::AllColumns).unwrap().x), [[9.0]]);

@@ -1,0 +1,180 @@
+//! Telling identifiers and times from measurements.
+//!
+//! A row number, a dose and a year can hold the same values, so the column's name has to speak too.
+
+use foldhash::{HashMap, HashSet};
+
+const TIMES: &[&str] = &[
+    "year",
+    "yr",
+    "time",
+    "date",
+    "period",
+    "quarter",
+    "qtr",
+    "month",
+    "week",
+    "day",
+    "wave",
+    "timestamp",
+    "datetime",
+    "jahr",
+    "datum",
+    "année",
+    "annee",
+    "año",
+    "ano",
+    "anno",
+    "fecha",
+];
+const AMOUNTS: &[&str] = &["dose", "conc", "concentration", "level", "age", "temp", "temperature", "count"];
+/// As a name's last word, these mean an identifier whatever its values.
+const IDENTIFIERS: &[&str] = &["id", "uid", "uuid", "guid", "identifier"];
+/// As a whole name, or before one of [`NUMBERINGS`], these mean an identifier if its values fit.
+const THINGS: &[&str] = &[
+    "order",
+    "index",
+    "idx",
+    "row",
+    "rownames",
+    "obs",
+    "observation",
+    "record",
+    "case",
+    "serial",
+    "key",
+    "run",
+    "sample",
+    "specimen",
+    "subject",
+    "patient",
+    "participant",
+    "respondent",
+    "plot",
+    "label",
+    "code",
+    "s",
+    "sl",
+    "sr",
+];
+const NUMBERINGS: &[&str] =
+    &["no", "nr", "num", "number", "code", "order", "index", "name", "names", "label"];
+
+/// With fewer groups or rows than this, a column is an ordinary category.
+const FEWEST_GROUPS: usize = 6;
+
+/// A name's words in lower case, as split by symbols and by a capital after a small letter.
+fn words(name: &str) -> Vec<String> {
+    let (mut spaced, mut after_small) = (String::new(), false);
+    for c in name.chars() {
+        if after_small && c.is_uppercase() {
+            spaced.push(' ');
+        }
+        spaced.push(if c.is_alphanumeric() { c } else { ' ' });
+        after_small = c.is_lowercase();
+    }
+    spaced.split_whitespace().map(str::to_lowercase).collect()
+}
+
+fn mentions(name: &str, known: &[&str]) -> bool {
+    words(name).iter().any(|word| known.contains(&word.as_str()))
+}
+
+pub fn is_named_like_time(name: &str) -> bool {
+    name.eq_ignore_ascii_case("t") || mentions(name, TIMES)
+}
+
+/// How surely a name means an identifier.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub enum Naming {
+    No,
+    /// As `lipid` and `custid` do.
+    EndsInId,
+    /// As `Order`, `sample no` and `PID` do.
+    Likely,
+    /// As `ID` and `patient_id` do.
+    Surely,
+}
+
+pub fn naming(name: &str) -> Naming {
+    let words = words(name);
+    match words.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        [.., last] | [last, _] if IDENTIFIERS.contains(&last) => Naming::Surely,
+        [] if name == "#" => Naming::Likely,
+        [word] if word.len() > 1 && (THINGS.contains(&word) || ["no", "nr"].contains(&word)) => {
+            Naming::Likely
+        }
+        [thing, number] if THINGS.contains(&thing) && NUMBERINGS.contains(&number) => Naming::Likely,
+        [word] if word.len() == 3 && word.ends_with("id") && !["bid", "aid", "mid"].contains(&word) => {
+            Naming::Likely
+        }
+        [word] if word.ends_with("id") => Naming::EndsInId,
+        _ => Naming::No,
+    }
+}
+
+/// Whether a column of `numbers`, whose first are whole, identifies rows or samples.
+pub fn numbers_identify(name: &str, numbers: &[f64], response: Option<&[f64]>) -> bool {
+    let naming = naming(name);
+    let present = || numbers.iter().copied().filter(|value| !value.is_nan());
+    let span = |count| {
+        present().take(count).fold(0.0, f64::max) - present().take(count).fold(f64::INFINITY, f64::min)
+    };
+    let is_distinct = || {
+        let mut seen = HashSet::default();
+        present().is_sorted_by(|a, b| a < b) || present().all(|value| seen.insert(value.to_bits()))
+    };
+    let labels_samples = |is_dense: bool| {
+        let groups = response.and_then(|response| groups_of_one_response(numbers, response));
+        groups.is_some_and(|groups| {
+            !is_dense || span(numbers.len()) < 1.25 * groups.len() as f64 && !is_line(&groups)
+        })
+    };
+    let identifies = match naming {
+        Naming::Surely => true,
+        _ if is_named_like_time(name) || mentions(name, AMOUNTS) => false,
+        Naming::Likely => is_distinct() || labels_samples(false),
+        Naming::EndsInId if span(numbers.len()) + 1.0 == numbers.len() as f64 && is_distinct() => true,
+        // With no name to go by, labels show by counting through the samples.
+        _ => span(64) < numbers.len() as f64 && labels_samples(true),
+    };
+    identifies && present().all(|value| value.fract() == 0.0)
+}
+
+/// Whether a column of categories, with these `codes` and so many `levels`, identifies rows or samples.
+pub fn categories_identify(name: &str, codes: &[f64], levels: usize, response: Option<&[f64]>) -> bool {
+    let rows = codes.iter().filter(|code| !code.is_nan()).count();
+    let rows_in_a_level = rows as f64 / levels as f64;
+    levels >= 2 * FEWEST_GROUPS
+        && (rows_in_a_level < 1.1 || naming(name) == Naming::Surely && rows_in_a_level < 10.0)
+        || response.is_some_and(|response| groups_of_one_response(codes, response).is_some())
+}
+
+/// Each label with its response, if there are many groups and the response varies only between them.
+fn groups_of_one_response(labels: &[f64], response: &[f64]) -> Option<Vec<(f64, f64)>> {
+    let (mut groups, mut repeats, mut misfits) = (HashMap::default(), 0, 0);
+    for (&label, &y) in labels.iter().zip(response).filter(|(label, y)| !label.is_nan() && !y.is_nan()) {
+        let count = groups.len();
+        misfits += usize::from(*groups.entry(label.to_bits()).or_insert(y) != y);
+        repeats += usize::from(groups.len() == count);
+        // A few rows may be mistyped. Leaving early keeps ordinary columns cheap.
+        if misfits > 3 + repeats / 20 {
+            return None;
+        }
+    }
+    // A response that is nearly always the same is constant within any groups.
+    let mut counts: HashMap<u64, usize> = HashMap::default();
+    groups.values().for_each(|y| *counts.entry(y.to_bits()).or_default() += 1);
+    let varies = counts.into_values().all(|count| 4 * count <= 3 * groups.len());
+    let holds =
+        varies && groups.len() >= FEWEST_GROUPS && 2 * repeats >= groups.len() && 20 * misfits <= repeats;
+    let mut groups: Vec<_> = groups.into_iter().map(|(label, y)| (f64::from_bits(label), y)).collect();
+    groups.sort_by(|a, b| a.0.total_cmp(&b.0));
+    holds.then_some(groups)
+}
+
+/// Whether the response is a straight line in the label, as a standard's is in its step of dilution.
+fn is_line(groups: &[(f64, f64)]) -> bool {
+    let slope = |pair: &[(f64, f64)]| (pair[1].1 - pair[0].1) / (pair[1].0 - pair[0].0);
+    groups.windows(2).all(|pair| (slope(pair) - slope(groups)).abs() <= 1e-6 * slope(groups).abs())
+}

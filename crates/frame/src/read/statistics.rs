@@ -1,0 +1,107 @@
+//! The figures that a summary row may give for a column, and how surely a number is one of them.
+
+/// What is known of a column over some rows.
+#[derive(Clone, Copy)]
+pub struct Tally {
+    pub count: f64,
+    pub sum: f64,
+    /// Of the distances from `origin`, which keeps their digits.
+    squares: f64,
+    origin: f64,
+    pub low: f64,
+    pub high: f64,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Statistic {
+    Sum,
+    Mean,
+    /// A standard deviation, a variance or a standard error.
+    Spread,
+    Least,
+    Greatest,
+    Count,
+    Quartile,
+}
+
+impl Statistic {
+    pub const ALL: [Self; 7] =
+        [Self::Sum, Self::Mean, Self::Spread, Self::Least, Self::Greatest, Self::Count, Self::Quartile];
+
+    /// Whether a row of data could well have this value, so that it shows nothing by itself.
+    pub fn is_commonplace(self) -> bool {
+        !matches!(self, Self::Sum | Self::Mean | Self::Spread)
+    }
+}
+
+impl Tally {
+    pub fn new(origin: f64) -> Self {
+        Self { count: 0.0, sum: 0.0, squares: 0.0, origin, low: f64::INFINITY, high: f64::NEG_INFINITY }
+    }
+
+    #[inline]
+    pub fn add(&mut self, value: f64) {
+        if !value.is_nan() {
+            self.count += 1.0;
+            self.sum += value;
+            self.squares += (value - self.origin).powi(2);
+            self.low = if value < self.low { value } else { self.low };
+            self.high = if value > self.high { value } else { self.high };
+        }
+    }
+
+    /// The tally of both sets of rows, which must have one origin.
+    pub fn with(self, other: Self) -> Self {
+        Self {
+            count: self.count + other.count,
+            sum: self.sum + other.sum,
+            squares: self.squares + other.squares,
+            origin: self.origin,
+            low: self.low.min(other.low),
+            high: self.high.max(other.high),
+        }
+    }
+
+    pub fn mean(&self) -> f64 {
+        self.sum / self.count
+    }
+
+    /// The values that `statistic` may have. Quartiles need the `sorted` values.
+    pub fn values(&self, statistic: Statistic, sorted: &[f64]) -> Vec<f64> {
+        let squares = self.squares - self.count * (self.mean() - self.origin).powi(2);
+        let variance = squares / (self.count - 1.0);
+        let quantile = |share: f64| {
+            let at = share * sorted.len().checked_sub(1)? as f64;
+            let (below, above) = (sorted[at as usize], sorted[at.ceil() as usize]);
+            Some(below + at.fract() * (above - below))
+        };
+        match statistic {
+            Statistic::Sum => vec![self.sum],
+            Statistic::Mean => vec![self.mean()],
+            Statistic::Spread => {
+                vec![variance.sqrt(), (squares / self.count).sqrt(), variance, (variance / self.count).sqrt()]
+            }
+            Statistic::Least => vec![self.low],
+            Statistic::Greatest => vec![self.high],
+            Statistic::Count => vec![self.count],
+            Statistic::Quartile => [0.25, 0.5, 0.75].into_iter().filter_map(quantile).collect(),
+        }
+    }
+
+    /// If `figure` is `value` to the digits shown, about how likely a row of data is to come as close.
+    ///
+    /// A spreadsheet sums more digits than it shows, so the rounding of the cells, to `unit`, adds up.
+    pub fn coincidence(&self, figure: f64, value: f64, unit: f64) -> Option<f64> {
+        let (miss, shown) = ((figure - value).abs(), last_place(figure));
+        let scale = (self.high - self.low).max(figure.abs() - self.high.abs().max(self.low.abs()));
+        (miss <= 0.5 * shown + unit + 1e-9 * figure.abs()).then(|| (shown.max(2.0 * miss) / scale).min(1.0))
+    }
+}
+
+/// The value of a unit in the last decimal place of `number`, and 1 for a whole number.
+pub fn last_place(number: f64) -> f64 {
+    let scales = std::iter::successors(Some(1.0), |scale: &f64| Some(10.0 * scale));
+    let is_whole =
+        |scale: &f64| (number * scale - (number * scale).round()).abs() <= 1e-13 * (number * scale).abs();
+    1.0 / scales.take(30).find(is_whole).unwrap_or(1e30)
+}

@@ -1,0 +1,296 @@
+//! Rows of totals, means and the like, which would pass for outlying observations.
+//!
+//! A row is a summary if its numbers are a statistic of the rows above, to more digits than chance allows.
+//! A label unlike its neighbours lowers the bar, and never suffices.
+
+use std::{borrow::Cow, ops::Range};
+
+use super::statistics::{Statistic, Tally, last_place};
+use crate::{
+    Column, Table,
+    column::{Cell, Stored},
+};
+
+/// A row is a summary if data would match as well less often than this, over all the rows tried.
+const RARE: f64 = 2e-4;
+/// How much less likely a row of data is to have a label unlike the rest, and one that names a summary.
+const ODD_LABEL: f64 = 1e-2;
+const TELLING_LABEL: f64 = 1e-4;
+const TELLING_WORDS: [&str; 7] = ["total", "totals", "subtotal", "sum", "mean", "average", "avg"];
+/// How many of the last rows are tried for every statistic.
+const LAST_ROWS: usize = 10;
+/// How many rows show what a column is like.
+const NEARBY: usize = 60;
+/// Past this many rows, fewer columns are examined, and only their plain numbers.
+const LONG: usize = 20_000;
+/// Among fewer unlabelled rows, one may be the sum of the others by design, as in 1, 2, 3.
+const FEWEST_ROWS_SUMMED: f64 = 4.0;
+
+/// A column of numbers that is examined.
+struct Probe<'a> {
+    column: &'a Column,
+    values: Cow<'a, [f64]>,
+    /// The last decimal place of its cells.
+    unit: f64,
+    /// Whether it has a few set levels, as a factor in an experiment does.
+    is_designed: bool,
+}
+
+/// Rows of data between summaries, and each probe's tally of them.
+#[derive(Clone)]
+struct Block {
+    rows: Range<usize>,
+    tallies: Vec<Tally>,
+}
+
+struct Search<'a> {
+    table: &'a Table,
+    probes: Vec<Probe<'a>>,
+    found: Vec<usize>,
+    /// The blocks that a summary has closed.
+    closed: Vec<Block>,
+}
+
+/// The summary rows of `table`, in order. If `keeps_means`, a mean alone is data: someone may want it predicted.
+pub fn find(table: &Table, keeps_means: bool) -> Vec<usize> {
+    let mut search = Search { table, probes: probes(table), found: Vec::new(), closed: Vec::new() };
+    let last_rows = table.rows.saturating_sub(LAST_ROWS);
+    // A summary among the data has a label or a gap to set it off.
+    let can_have_subtotals = table.columns.iter().any(|it| it.may_have_gaps || it.stored != Stored::Numbers);
+    let (mut block, mut row) = (search.block(0), 0);
+    if !can_have_subtotals {
+        search.extend(&mut block, last_rows);
+        row = last_rows;
+    }
+    while row < table.rows && !search.probes.is_empty() {
+        let run = if row >= last_rows || search.is_near(row, &block) {
+            search.run(row, &block)
+        } else {
+            Vec::new()
+        };
+        if run.is_empty() || keeps_means && run == [Statistic::Mean] {
+            row += 1;
+            search.extend(&mut block, row);
+        } else {
+            search.found.extend(row..row + run.len());
+            row += run.len();
+            let next = search.block(row);
+            search.closed.push(std::mem::replace(&mut block, next));
+        }
+    }
+    search.found
+}
+
+/// A few columns of numbers, from across the table.
+fn probes(table: &Table) -> Vec<Probe<'_>> {
+    let is_long = table.rows > LONG;
+    let value = |column: &Column, row| column.cell(row, table.context()).number().unwrap_or(f64::NAN);
+    let first_rows = table.rows.min(5);
+    let is_numeric = |column: &&Column| {
+        let numbers =
+            (0..first_rows).map(|row| if is_long { column.numbers[row] } else { value(column, row) });
+        column.stored == Stored::Numbers && 2 * numbers.filter(|value| !value.is_nan()).count() > first_rows
+    };
+    let numeric: Vec<_> = table.columns.iter().filter(is_numeric).collect();
+    let count = numeric.len().min(if is_long { 4 } else { 12 });
+    let probe = |index: usize| {
+        let column = numeric[index * (numeric.len() - 1) / (count - 1).max(1)];
+        let values = match is_long {
+            true => Cow::from(&column.numbers),
+            false => (0..table.rows).map(|row| value(column, row)).collect(),
+        };
+        let mut first: Vec<_> =
+            values[..table.rows - 1].iter().take(NEARBY).copied().filter(|it| !it.is_nan()).collect();
+        let (cells, unit) =
+            (first.len(), first.iter().take(10).map(|&it| last_place(it)).fold(1.0, f64::min));
+        first.sort_by(f64::total_cmp);
+        first.dedup();
+        Probe { column, values, unit, is_designed: first.len() <= 5 && 3 * first.len() <= 2 * cells }
+    };
+    (0..count).map(probe).collect()
+}
+
+impl Search<'_> {
+    fn block(&self, start: usize) -> Block {
+        let origin =
+            |probe: &Probe| probe.values.iter().copied().find(|value| !value.is_nan()).unwrap_or(0.0);
+        Block {
+            rows: start..start,
+            tallies: self.probes.iter().map(|probe| Tally::new(origin(probe))).collect(),
+        }
+    }
+
+    fn extend(&self, block: &mut Block, end: usize) {
+        for row in block.rows.end..end {
+            block
+                .tallies
+                .iter_mut()
+                .zip(&self.probes)
+                .for_each(|(tally, probe)| tally.add(probe.values[row]));
+        }
+        block.rows.end = end;
+    }
+
+    /// A quick test that every summary among the data passes, and few other rows.
+    fn is_near(&self, row: usize, block: &Block) -> bool {
+        let (mut figures, mut means) = (0, 0);
+        for (probe, tally) in self.probes.iter().zip(&block.tallies) {
+            let figure = probe.values[row];
+            if figure != 0.0 && (figure - tally.sum).abs() <= 0.02 * figure.abs() {
+                return true;
+            }
+            figures += usize::from(!figure.is_nan());
+            means += usize::from(
+                (figure * tally.count - tally.sum).abs() <= 0.02 * (tally.high - tally.low) * tally.count,
+            );
+        }
+        means > 0 && means == figures
+    }
+
+    /// The statistic of each row in the run of summaries that starts at `start`, below `block`.
+    fn run(&self, start: usize, block: &Block) -> Vec<Statistic> {
+        let is_last = start + LAST_ROWS >= self.table.rows;
+        let best = |row: usize| {
+            // A grand total follows a subtotal, and covers some of the blocks before it too.
+            let earlier = self.closed.iter().rev().take(if is_last {
+                usize::MAX
+            } else if row > start {
+                NEARBY
+            } else {
+                0
+            });
+            let scopes = earlier.scan(block.clone(), |scope, earlier| {
+                scope.rows.start = earlier.rows.start;
+                scope
+                    .tallies
+                    .iter_mut()
+                    .zip(&earlier.tallies)
+                    .for_each(|(tally, other)| *tally = tally.with(*other));
+                Some(scope.clone())
+            });
+            let statistics = &Statistic::ALL[..if row > start || is_last { Statistic::ALL.len() } else { 2 }];
+            let mut scopes = std::iter::once(block.clone()).chain(scopes);
+            scopes.find_map(|scope| {
+                let chances = statistics.iter().filter_map(|&it| Some((it, self.chance(row, &scope, it)?)));
+                chances.min_by(|a, b| {
+                    (a.0.is_commonplace(), a.1).partial_cmp(&(b.0.is_commonplace(), b.1)).expect("no NaN")
+                })
+            })
+        };
+        let run: Vec<_> = (start..self.table.rows.min(start + LAST_ROWS)).map_while(best).collect();
+        let reaches_end = start + run.len() == self.table.rows;
+        let is_convincing = |(row, &(statistic, chance)): (usize, &(Statistic, f64))| {
+            let rows_tried = match statistic {
+                _ if reaches_end => 1,
+                // A sum soon outgrows the data, so only the first few rows could match it.
+                Statistic::Sum => 10,
+                _ => self.table.rows,
+            };
+            let bar = RARE / rows_tried as f64;
+            let label = if chance * TELLING_LABEL <= bar { self.label(row, start, statistic) } else { 1.0 };
+            let needs_label = match statistic {
+                Statistic::Sum => (block.rows.len() as f64) < FEWEST_ROWS_SUMMED && row == start,
+                Statistic::Mean | Statistic::Spread => !reaches_end,
+                _ => true,
+            };
+            // The subtotal of one row repeats it, as a replicate might.
+            let is_repeat = block.rows.len() == 1 && row == start;
+            let is_labelled = label
+                <= if statistic.is_commonplace() && run.len() < 2 || is_repeat && self.found.is_empty() {
+                    TELLING_LABEL
+                } else {
+                    ODD_LABEL
+                };
+            chance * label <= bar && (is_labelled || !needs_label)
+        };
+        // What could be the last row of data, such as the greatest so far, does not open a run without a label.
+        let opens = |&(statistic, chance): &(Statistic, f64)| {
+            !statistic.is_commonplace() && chance <= ODD_LABEL && block.rows.len() > 1
+                || self.label(start, start, statistic) < 1.0
+        };
+        if (start..).zip(&run).any(is_convincing) && opens(&run[0]) {
+            run.into_iter().map(|it| it.0).collect()
+        } else {
+            Vec::new()
+        }
+    }
+
+    /// If the numbers in `row` are this `statistic` of `scope`, about how likely data are to match as well.
+    fn chance(&self, row: usize, scope: &Block, statistic: Statistic) -> Option<f64> {
+        let (mut figures, mut centres, mut far, mut chances) = (0, 0, 0, Vec::new());
+        for (probe, tally) in self.probes.iter().zip(&scope.tallies) {
+            let Some(figure) = probe.column.cell(row, self.table.context()).number() else { continue };
+            figures += 1;
+            let mut sorted = Vec::new();
+            if statistic == Statistic::Quartile && scope.rows.len() <= LONG && chances.len() + 1 == figures {
+                let data = scope.rows.clone().filter(|row| self.found.binary_search(row).is_err());
+                sorted.extend(data.map(|row| probe.values[row]).filter(|value| !value.is_nan()));
+                sorted.sort_by(f64::total_cmp);
+            }
+            let is_rounded = statistic == Statistic::Sum && tally.count > 1.0 && probe.unit < 1.0;
+            let slack = if is_rounded { probe.unit * tally.count.sqrt() } else { 0.0 };
+            let values = tally.values(statistic, &sorted).into_iter().filter(|_| tally.count > 0.0);
+            let Some(chance) =
+                values.filter_map(|value| tally.coincidence(figure, value, slack)).reduce(f64::min)
+            else {
+                continue;
+            };
+            let is_midway =
+                (tally.mean() - tally.low.midpoint(tally.high)).abs() <= 1e-9 * (tally.high - tally.low);
+            let is_centre = statistic == Statistic::Mean && (probe.is_designed || is_midway);
+            let is_far = tally.count >= FEWEST_ROWS_SUMMED
+                && figure.abs() > 1.5 * tally.high.abs().max(tally.low.abs());
+            (centres, far) =
+                (centres + usize::from(is_centre), far + usize::from(is_far && statistic == Statistic::Sum));
+            chances.push(match tally.count {
+                _ if is_centre || figure == 0.0 => 1.0,
+                1.0 => (last_place(figure) / figure.abs()).min(1.0),
+                _ => chance,
+            });
+        }
+        // A row of totals may have rates or means in some columns.
+        let matches = chances.len() == figures || far > 0 && (far > 1 || 2 * chances.len() >= figures);
+        chances.sort_by(f64::total_cmp);
+        // Collinear columns match or miss together, so the second best counts for little and the rest for nothing.
+        let chance =
+            chances.first().filter(|_| matches)? * chances.get(1).map_or(1.0, |second| second.sqrt());
+        // An experiment's centre point is at the mean of its factors, and near the mean of its response.
+        Some(if 2 * centres >= figures {
+            chance.max(0.1)
+        } else if far > 0 {
+            chance / 100.0
+        } else {
+            chance
+        })
+    }
+
+    /// How likely a row of data is to be labelled as `row` is, given the rows above `start`.
+    fn label(&self, row: usize, start: usize, statistic: Statistic) -> f64 {
+        let context = self.table.context();
+        let chance = |column: &Column| {
+            let data = (0..start).rev().filter(|row| self.found.binary_search(row).is_err());
+            let above: Vec<_> = data.take(NEARBY).map(|row| column.cell(row, context)).collect();
+            let mut texts: Vec<_> = above.iter().filter_map(|cell| cell.text()).collect();
+            let has_digit = |text: &&str| text.contains(|c: char| c.is_ascii_digit());
+            let cell = column.cell(row, context);
+            let Some(label) = cell.text().filter(|label| !texts.contains(label)) else {
+                return if cell == Cell::Empty && !above.contains(&cell) { ODD_LABEL } else { 1.0 };
+            };
+            let are_codes = texts.iter().all(has_digit) && !has_digit(&label);
+            let cells = texts.len();
+            texts.sort_unstable();
+            texts.dedup();
+            let is_telling = |word: &str| {
+                TELLING_WORDS.contains(&word) || statistic == Statistic::Quartile && word == "median"
+            };
+            if label.to_lowercase().split(|c: char| !c.is_alphabetic()).any(is_telling) {
+                TELLING_LABEL
+            } else if are_codes || 2 * texts.len() <= cells {
+                ODD_LABEL
+            } else {
+                1.0
+            }
+        };
+        self.table.columns.iter().take(3).map(chance).fold(1.0, f64::min)
+    }
+}
