@@ -1,6 +1,7 @@
 //! The simulations behind the default ridge rule and the prediction intervals.
 
 mod coverage;
+mod outliers;
 mod population;
 mod rules;
 
@@ -11,7 +12,9 @@ use anyhow::Result;
 pub fn run(reference: Option<&Path>) -> Result<()> {
     rules::print(reference)?;
     println!();
-    coverage::print()
+    coverage::print()?;
+    println!();
+    outliers::print()
 }
 
 fn print_header(cells: &[&str]) {

@@ -5,6 +5,7 @@ mod bad_input;
 mod equations;
 mod hald;
 mod invariance;
+mod outliers;
 mod prediction;
 mod tuning;
 
