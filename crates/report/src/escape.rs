@@ -37,13 +37,13 @@ pub fn spreadsheet(text: &str) -> String {
     if runs { format!("'{text}") } else { text }
 }
 
-const GREEK: &str = "αalpha βbeta γgamma δdelta εvarepsilon ζzeta ηeta θtheta ιiota κkappa λlambda μmu µmu νnu \
+pub const GREEK: &str = "αalpha βbeta γgamma δdelta εvarepsilon ζzeta ηeta θtheta ιiota κkappa λlambda μmu µmu νnu \
     ξxi πpi ρrho ςvarsigma σsigma τtau υupsilon φphi χchi ψpsi ωomega ΓGamma ΔDelta ΘTheta ΛLambda ΞXi ΠPi \
     ΣSigma ΥUpsilon ΦPhi ΨPsi ΩOmega";
-const SIGNS: &str = "≤leq ≥geq ≠neq ≈approx ×times ·cdot ±pm ∞infty √surd ‖| →rightarrow ←leftarrow ∈in ∑Sigma \
+pub const SIGNS: &str = "≤leq ≥geq ≠neq ≈approx ×times ·cdot ±pm ∞infty √surd ‖| →rightarrow ←leftarrow ∈in ∑Sigma \
     †dagger ‡ddagger •bullet ~sim |vert \\backslash ′prime ∝propto ÷div";
-const SUPERSCRIPTS: (&str, &str) = ("⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺ⁿᵀ", "0123456789-+nT");
-const SUBSCRIPTS: (&str, &str) = ("₀₁₂₃₄₅₆₇₈₉ᵢⱼₖₘₙₚₐₓᵣ", "0123456789ijkmnpaxr");
+pub const SUPERSCRIPTS: (&str, &str) = ("⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺ⁿᵀ", "0123456789-+nT");
+pub const SUBSCRIPTS: (&str, &str) = ("₀₁₂₃₄₅₆₇₈₉ᵢⱼₖₘₙₚₐₓᵣ", "0123456789ijkmnpaxr");
 
 /// Greek letters and signs become maths. Other scripts stay as they are: see [`needs_lualatex`].
 pub fn latex(text: &str) -> String {

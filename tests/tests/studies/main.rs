@@ -1,5 +1,6 @@
 //! The study commands, run as a user runs them.
 
+mod choices;
 mod long_runs;
 mod reproduce;
 mod simulate;

@@ -1,5 +1,6 @@
 //! The commands that run simulation studies.
 
+mod choices;
 mod file;
 mod folder;
 mod replay;

@@ -63,10 +63,14 @@ impl Reproduce {
         let [table1, table2] = paper.tables().map(|table| table.render(Markup::Text));
         let texts =
             [study::results_csv(paper.results()), table1, table2, paper.report().render(Markup::Html)];
-        let mut files = output::figure_files("", &paper.figures());
+        let mut files = output::figure_files("", paper.figures().iter().chain([&paper.efficiency_figure()]));
         files.extend(TEXTS.into_iter().zip(texts).map(|(name, text)| (name.into(), text.into_bytes())));
         folder.publish(&files)?;
-        output::print(paper.summary().render(Markup::Text))?;
+        output::print(format!(
+            "{}\n\n{}",
+            paper.headlines().join("\n"),
+            paper.summary().render(Markup::Text)
+        ))?;
         output::tell(format_args!("\nThe tables, figures and report.html are in {}.", out.display()));
         Ok(())
     }

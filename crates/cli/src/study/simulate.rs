@@ -8,6 +8,7 @@ use clap::Args;
 use collinear_report::number;
 use collinear_sim::{Run, Shard};
 
+use super::choices::ChoiceOptions;
 use super::file::StudyFile;
 use super::folder::{STATE, StudyFolder, stored_run};
 use crate::{output, progress};
@@ -30,6 +31,8 @@ pub struct Simulate {
     /// Run only part I of N, counting from 1, to be joined by `collinear merge`
     #[arg(long, value_name = "I/N")]
     shard: Option<Shard>,
+    #[command(flatten)]
+    choices: ChoiceOptions,
 }
 
 #[derive(Args)]
@@ -39,6 +42,8 @@ pub struct Merge {
     shards: Vec<PathBuf>,
     #[command(flatten)]
     destination: Destination,
+    #[command(flatten)]
+    choices: ChoiceOptions,
 }
 
 #[derive(Args)]
@@ -56,6 +61,7 @@ impl Simulate {
         let shard = self.shard.unwrap_or(Shard::WHOLE);
         let mut guard = output::guard(&[])?;
         let mut run = Run::new(self.study.read(self.replications, &mut guard)?, shard);
+        let choices = self.choices.for_study(run.study())?;
         let mut folder = StudyFolder::claim(&self.destination.out, guard, &mut run, self.destination.force)?;
         if let Some((done @ 1.., total)) = run.progress() {
             let (done, total) = (number::count(done), number::count(total));
@@ -63,7 +69,7 @@ impl Simulate {
         }
         finish(&mut run, &mut folder)?;
         if shard == Shard::WHOLE {
-            return folder.publish(&run.results()?);
+            return folder.publish(&run.results()?, &choices);
         }
         output::tell(format_args!(
             "Shard {shard} is finished. Once all are, give their folders to the `merge` command."
@@ -105,10 +111,11 @@ impl Merge {
             Ok((name.clone(), stored_run(folder)?.with_context(absent)?))
         });
         let run = Run::merge(shards)?;
+        let choices = self.choices.for_study(run.study())?;
         let mut claim = Run::new(run.study().clone(), Shard::WHOLE);
         let mut folder =
             StudyFolder::claim(&self.destination.out, guard, &mut claim, self.destination.force)?;
         folder.store(&run)?;
-        folder.publish(&run.results()?)
+        folder.publish(&run.results()?, &choices)
     }
 }

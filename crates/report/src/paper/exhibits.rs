@@ -2,8 +2,9 @@
 
 use collinear_sim::{CellResults, Key, Mean, Measure, Quantity, Results};
 
-use super::{LM, METHODS, PCR, Published, RIDGE, average, is_saturated, mean};
-use crate::study::point;
+use super::means::{LM, METHODS, PCR, RIDGE, average, is_saturated, mean};
+use super::published::Published;
+use crate::study::charts::point;
 use crate::{Align, Axis, Cell, Figure, Panel, Series, Table, number};
 
 fn setting(results: &Results) -> String {
@@ -76,6 +77,7 @@ pub(super) fn table2(results: &Results) -> Table {
         "† An exact fit has no residual SE and counts as undefined: {}. A cell of only exact fits prints as the paper's 0.",
         exact_fits.join(", ")
     ));
+    table.note("The paper does not define its Table 2. The residual standard error is our reading of it.");
     table
 }
 
@@ -102,8 +104,13 @@ pub(super) fn figure(number: usize, label: &str, results: &Results, published: &
             .series(Series::marked_line(format!("{name}, published"), theirs).faint().like(name));
     }
     let caption = format!(
-        "Figure {number}. {label} by sample size; {}. Bars are 95% Monte Carlo intervals, set slightly apart, and the faint lines are the paper's.",
-        setting(results)
+        "Figure {number}. {label} by sample size; {}. Bars are 95% Monte Carlo intervals, set slightly apart, and the faint lines are the paper's.{}",
+        setting(results),
+        if published.quantity == Quantity::ResidualSe {
+            " That they show the same quantity is our reading."
+        } else {
+            ""
+        }
     );
     Figure::new(format!("figure{number}"), caption).panel(panel)
 }
@@ -117,7 +124,7 @@ pub(super) fn assumptions(results: &Results) -> Table {
                 "standard normal, {}, redrawn in each replication",
                 cell.describe(&[Key::Structure, Key::Correlation])
             ),
-            "Its subject is collinearity.",
+            "Its subject is collinearity, but it gives no value. Figure 3 varies it.",
         ),
         (
             "Response",
@@ -125,14 +132,22 @@ pub(super) fn assumptions(results: &Results) -> Table {
             "The population R² is the one calibrated value. It puts LM near Table 1 for n ≤ 60.",
         ),
         ("Equation 13", "centre, and scale to unit length".into(), "The printed denominator lacks its sum."),
-        ("PCR", estimators[PCR].definition(), "It drops “small” eigenvalues."),
+        (
+            "PCR",
+            estimators[PCR].definition(),
+            "It drops “small” eigenvalues, but gives no rule. Figure 3 varies it.",
+        ),
         ("Ridge", estimators[RIDGE].definition(), "This is its equation 16, which is 0/0 at n = p + 1."),
         (
             "Table 1",
             "1 − RSS/TSS, with ridge's explained share beside it".into(),
             "The two rank ridge differently.",
         ),
-        ("Table 2", "the residual standard error".into(), "It fits LM's 0 at n = 6, and about 1 elsewhere."),
+        (
+            "Table 2",
+            "the residual standard error".into(),
+            "It fits LM's 0 at n = 6, and about 1 elsewhere. The verdict also tries prediction error.",
+        ),
     ];
     let mut table = Table::new("", ["Left open", "Our choice", "Reason"]).align(0..3, Align::Left);
     for (open, choice, reason) in rows {

@@ -2,40 +2,24 @@
 
 mod audit;
 mod claims;
+mod efficiency;
 mod exhibits;
+mod means;
 mod published;
+mod ranking;
+mod runs;
 mod wider;
 
-use collinear_sim::{CellResults, Error, Length, Mean, Measure, Quantity, Results, Study};
-use toml::Table as Toml;
+use collinear_sim::{Error, Results, Study};
 
 use crate::{Align, Document, Figure, Table, number};
 use claims::Claim;
-use published::Published;
+use runs::{CONVERGED, Runs};
 
-const STUDY: &str = include_str!(concat!(env!("PAPER_FOLDER"), "/study.toml"));
-const CHECKS: &str = include_str!(concat!(env!("PAPER_FOLDER"), "/checks.toml"));
-const BUNDLED: &str = "the paper's files are bundled, and tested";
-
-/// The fewest replications behind a verdict.
-const CONVERGED: u64 = 100_000;
-/// Positions in the study.
-const LM: usize = 0;
-const PCR: usize = 1;
-const RIDGE: usize = 2;
-const METHODS: [(usize, &str); 3] = [(LM, "LM"), (PCR, "PCR"), (RIDGE, "RIDGE")];
+const TITLE: &str = "Least squares, PCR and ridge: the 2019 comparison, run again";
 
 /// The paper's own study, and the longer runs that judge its claims.
-pub struct Reproduction {
-    regenerated: Results,
-    converged: Results,
-    no_signal: Results,
-    independent: Results,
-    unfavourable: Results,
-    wider: [Results; 2],
-    r2: Published,
-    errors: Published,
-}
+pub struct Reproduction(Runs);
 
 impl Reproduction {
     /// Runs each study through `run`, which may simply be [`Study::run`]. `seed` and
@@ -43,168 +27,98 @@ impl Reproduction {
     pub fn new(
         seed: Option<u64>,
         replications: Option<u64>,
-        mut run: impl FnMut(&Study) -> Result<Results, Error>,
+        run: impl FnMut(&Study) -> Result<Results, Error>,
     ) -> Result<Self, Error> {
-        let paper = Study::from_toml(STUDY)?;
-        let (seed, Length::Replications(stated)) = (seed.unwrap_or(paper.seed()), paper.length()) else {
-            unreachable!("{BUNDLED}");
-        };
-        let mut run = |study: Study, count| run(&study.with_seed(seed).with_replications(count)?);
-        let regenerated = run(paper.clone(), replications.unwrap_or(stated))?;
-        let converged = match replications {
-            Some(CONVERGED..) => regenerated.clone(),
-            _ => run(paper, CONVERGED)?,
-        };
-        let mut check = |name: &str| run(variant(name)?, CONVERGED);
-        Ok(Self {
-            regenerated,
-            converged,
-            no_signal: check("no_signal")?,
-            independent: check("independent")?,
-            unfavourable: check("unfavourable")?,
-            wider: [check("p10")?, check("p20")?],
-            r2: Published::read(
-                include_str!(concat!(env!("PAPER_FOLDER"), "/table1.csv")),
-                Quantity::R2,
-                100.0,
-            ),
-            errors: Published::read(
-                include_str!(concat!(env!("PAPER_FOLDER"), "/table2.csv")),
-                Quantity::ResidualSe,
-                1.0,
-            ),
-        })
+        Runs::new(seed, replications, run).map(Self)
+    }
+
+    /// The main findings, each in one line.
+    pub fn headlines(&self) -> [String; 3] {
+        audit::headlines(&self.0)
+    }
+
+    /// The map of where PCR is more efficient than ridge, which the paper does not have.
+    pub fn efficiency_figure(&self) -> Figure {
+        self.0.sweep.figure()
     }
 
     /// The run behind the tables and figures.
     pub fn results(&self) -> &Results {
-        &self.regenerated
+        &self.0.regenerated
     }
 
     /// Tables 1 and 2.
     pub fn tables(&self) -> [Table; 2] {
-        [exhibits::table1(&self.regenerated), exhibits::table2(&self.regenerated)]
+        [exhibits::table1(&self.0.regenerated), exhibits::table2(&self.0.regenerated)]
     }
 
     /// Figures 1 and 2.
     pub fn figures(&self) -> [Figure; 2] {
         [
-            exhibits::figure(1, "Mean R² (%)", &self.regenerated, &self.r2),
-            exhibits::figure(2, "Mean residual standard error", &self.regenerated, &self.errors),
+            exhibits::figure(1, "Mean R² (%)", &self.0.regenerated, &self.0.r2),
+            exhibits::figure(2, "Mean residual standard error", &self.0.regenerated, &self.0.errors),
         ]
     }
 
     /// The tables and the verdicts, for a terminal.
     pub fn summary(&self) -> Document {
-        let mut document = self.opening();
+        let mut document = Document::new(TITLE);
+        document.paragraph(self.introduction());
         for table in self.tables() {
             document.table(table);
         }
         let verdict = |claim: &Claim| {
-            format!("“{}”: {}. {}", claim.statement, claim.verdict.to_string().to_uppercase(), claim.reason)
+            format!("{}: {}. {}", claim.statement, claim.verdict.to_string().to_uppercase(), claim.reason)
         };
-        document.heading("The paper's claims").bullets(self.claims().iter().map(verdict));
-        document.heading("The published numbers").bullets(self.findings());
+        document
+            .heading("The paper's claims, in our words")
+            .bullets(claims::all(&self.0).iter().map(verdict));
+        document.table(ranking::table(&self.0));
+        document.heading("The published numbers").bullets(audit::findings(&self.0));
         document
     }
 
     /// Everything, with the evidence.
     pub fn report(&self) -> Document {
-        let (mut document, claims) = (self.opening(), self.claims());
-        let mut verdicts = Table::new("", ["The paper says", "Verdict", "Because"]).align(0..3, Align::Left);
+        let (mut document, claims) = (Document::new(TITLE), claims::all(&self.0));
+        document.bullets(self.headlines()).paragraph(self.introduction());
+        let mut verdicts =
+            Table::new("", ["The claim, in our words", "Verdict", "Because"]).align(0..3, Align::Left);
         for claim in &claims {
             let verdict = crate::Cell::from(claim.verdict.to_string()).strong(true);
             verdicts.row([claim.statement.into(), verdict, claim.reason.as_str().into()]);
         }
-        document.heading("Verdicts").table(verdicts);
-        document.heading("Assumptions").table(exhibits::assumptions(&self.converged));
+        document.heading("Verdicts").table(verdicts).figure(self.efficiency_figure());
+        document.heading("Assumptions").table(exhibits::assumptions(&self.0.converged));
         document.heading("The tables and figures, regenerated");
         for (table, figure) in self.tables().into_iter().zip(self.figures()) {
             document.table(table).figure(figure);
         }
-        self.audit(&mut document);
+        audit::add_to(&mut document, &self.0);
         document.heading("The evidence for each verdict");
-        for Claim { statement, verdict, reason, evidence } in claims {
-            document.subheading(statement).verdict(format!("{verdict}. {reason}"));
+        for Claim { statement, quotation, verdict, reason, evidence } in claims {
+            document
+                .subheading(statement)
+                .paragraph(format!("The paper's words: “{quotation}”."))
+                .verdict(format!("{verdict}. {reason}"));
             for table in evidence {
                 document.table(table);
             }
         }
-        self.beyond_five_predictors(&mut document);
+        wider::add_to(&mut document, &self.0);
         document
     }
 
-    fn opening(&self) -> Document {
-        let mut document = Document::new("Least squares, PCR and ridge: the 2019 comparison, run again");
-        document.paragraph(format!(
+    fn introduction(&self) -> String {
+        format!(
             "Oguagbaka, Osuji and Aronu (2019, Galore International Journal of Applied Sciences & Humanities 3(1), 1–7) \
              compare least squares (LM), principal component regression (PCR) and ridge by simulation. They give no seed, \
-             coefficients, noise level or correlation, so their digits cannot be regenerated. This runs their method under \
-             stated assumptions, from seed {}. Each verdict is computed from at least {} replications a cell.",
-            self.regenerated.study.seed(),
+             coefficients, noise level or correlation, and do not define their Table 2, so their digits cannot be \
+             regenerated. This runs their method as we read it, from seed {}, and every gap reported here rests on that \
+             reading. The verdicts come from at least {} replications a cell, and Figure 3 from {}.",
+            self.0.regenerated.study.seed(),
             number::count(CONVERGED),
-        ));
-        document
-    }
-}
-
-/// The paper's study with the design keys of one of the checks.
-fn variant(name: &str) -> Result<Study, Error> {
-    let (mut study, mut checks): (Toml, Toml) =
-        (STUDY.parse().expect(BUNDLED), CHECKS.parse().expect(BUNDLED));
-    let changes: Toml = checks.remove(name).and_then(|changes| changes.try_into().ok()).expect(BUNDLED);
-    study["design"].as_table_mut().expect(BUNDLED).extend(changes);
-    Ok(Study::from_toml(&study.to_string())?)
-}
-
-/// A method's mean, times `scale`. Where every fit is exact, the residual SE is the paper's 0.
-fn mean(cell: &CellResults, method: usize, quantity: Quantity, scale: f64) -> Mean {
-    let exact_fit =
-        Mean { value: if quantity == Quantity::ResidualSe { 0.0 } else { f64::NAN }, mcse: Some(0.0) };
-    scaled(cell.mean(method, Measure::Mean(quantity)).unwrap_or(exact_fit), scale)
-}
-
-fn scaled(mean: Mean, scale: f64) -> Mean {
-    Mean { value: mean.value * scale, mcse: mean.mcse.map(|mcse| mcse * scale.abs()) }
-}
-
-/// The mean of independent means.
-fn average(means: impl Iterator<Item = Mean> + Clone) -> Mean {
-    let variance: Option<f64> = means.clone().map(|mean| Some(mean.mcse?.powi(2))).sum();
-    let total = Mean { value: means.clone().map(|mean| mean.value).sum(), mcse: variance.map(f64::sqrt) };
-    scaled(total, (means.count() as f64).recip())
-}
-
-/// Whether it is above zero by more than two standard errors.
-fn is_positive(mean: Mean) -> bool {
-    mean.value > 2.0 * mean.mcse.unwrap_or(f64::INFINITY)
-}
-
-/// The methods from the least `value` to the greatest.
-fn in_order(value: impl Fn(usize) -> f64) -> String {
-    let mut values = METHODS.map(|(method, name)| (value(method), name));
-    values.sort_by(|a, b| a.0.total_cmp(&b.0));
-    values.map(|(value, name)| format!("{name} {value:.3}")).join(" < ")
-}
-
-fn is_saturated(cell: &CellResults) -> bool {
-    cell.cell.n == cell.cell.p + 1
-}
-
-/// The sample sizes that pass `test`, in words.
-fn sample_sizes<'a>(
-    cells: impl Iterator<Item = &'a CellResults> + Clone,
-    test: impl Fn(&CellResults) -> bool,
-) -> String {
-    let passed: Vec<String> =
-        cells.clone().filter(|cell| test(cell)).map(|cell| cell.cell.n.to_string()).collect();
-    match passed.len() {
-        0 => "no sample size".into(),
-        count if count == cells.clone().count() => "every sample size".into(),
-        count if count > 2 && cells.clone().skip_while(|cell| !test(cell)).all(&test) => {
-            format!("n ≥ {}", passed[0])
-        }
-        count if count > 2 && cells.clone().take(count).all(&test) => format!("n ≤ {}", passed[count - 1]),
-        _ => format!("n = {}", passed.join(", ")),
+            number::count(self.0.sweep.0.cells[0].replications),
+        )
     }
 }

@@ -2,7 +2,7 @@
 
 use collinear_sim::Quantity;
 
-use super::BUNDLED;
+pub const BUNDLED: &str = "the paper's files are bundled, and tested";
 
 /// One of its two tables.
 pub(super) struct Published {

@@ -2,13 +2,16 @@
 
 use collinear_sim::{Beta, CellResults, Mean, Measure, Quantity};
 
-use super::{METHODS, PCR, RIDGE, Reproduction, is_positive, sample_sizes};
-use crate::study::{point, title, with_error};
+use super::means::{METHODS, PCR, RIDGE, is_positive, sample_sizes};
+use super::runs::Runs;
+use crate::study::charts::point;
+use crate::study::tables::with_error;
+use crate::study::words::title;
 use crate::{Align, Axis, Cell, Document, Figure, Panel, Series, Table};
 
 const DIRECTIONS: [(Beta, &str); 2] = [(Beta::Equal, "favourable"), (Beta::Trailing, "unfavourable")];
 
-pub(super) fn pcr_beats_ridge(cell: &CellResults, loss: Quantity) -> bool {
+fn pcr_beats_ridge(cell: &CellResults, loss: Quantity) -> bool {
     cell.difference(RIDGE, PCR, loss).is_some_and(is_positive)
 }
 
@@ -19,7 +22,7 @@ fn median(cell: &CellResults, method: usize, loss: Quantity) -> Option<Mean> {
 
 pub(super) fn error_table<'a>(cells: impl Iterator<Item = &'a CellResults> + Clone, loss: Quantity) -> Table {
     let p = cells.clone().next().map_or(0, |cell| cell.cell.p);
-    let caption = format!("{} at p = {p} (Monte Carlo SE)", title(Measure::Mean(loss)));
+    let caption = format!("{} at p = {p} and correlation 0.9 (Monte Carlo SE)", title(Measure::Mean(loss)));
     let mut table =
         Table::new(caption, ["β", "n", "LM", "PCR", "RIDGE", "RIDGE − PCR"]).align([0], Align::Left);
     for (beta, direction) in DIRECTIONS {
@@ -42,38 +45,39 @@ pub(super) fn error_table<'a>(cells: impl Iterator<Item = &'a CellResults> + Clo
     table
 }
 
-impl Reproduction {
-    pub(super) fn beyond_five_predictors(&self, document: &mut Document) {
-        let all =
-            [&self.converged, &self.unfavourable].into_iter().chain(&self.wider).flat_map(|run| &run.cells);
-        let (loss, mut panels, mut findings) = (Quantity::PredictionMse, Vec::new(), Vec::new());
-        for (beta, direction) in DIRECTIONS {
-            for p in [&self.converged].into_iter().chain(&self.wider).map(|run| run.cells[0].cell.p) {
-                let cells = all.clone().filter(|cell| {
-                    cell.cell.p == p && cell.cell.beta == beta && median(cell, PCR, loss).is_none()
-                });
-                let axis = Axis::log("Sample size, n").ticks([10.0, 20.0, 30.0, 50.0, 100.0]);
-                let panel = Panel::new(axis, Axis::log(title(Measure::Mean(loss))))
-                    .title(format!("p = {p}, {direction} β"));
-                panels.push(METHODS.iter().fold(panel, |panel, &(method, name)| {
-                    let points = cells
-                        .clone()
-                        .map(|cell| point(cell.cell.n as f64, cell.mean(method, Measure::Mean(loss))));
-                    panel.series(Series::marked_line(name, points).banded())
-                }));
-                let better = sample_sizes(cells, |cell| pcr_beats_ridge(cell, loss));
-                findings.push(format!(
-                    "At p = {p} with the {direction} β, PCR predicts better than ridge at {better}."
-                ));
-            }
+pub(super) fn add_to(document: &mut Document, runs: &Runs) {
+    let all = [&runs.converged, &runs.unfavourable].into_iter().chain(&runs.wider).flat_map(|run| &run.cells);
+    let (loss, mut panels, mut findings) = (Quantity::PredictionMse, Vec::new(), Vec::new());
+    for (beta, direction) in DIRECTIONS {
+        for p in [&runs.converged].into_iter().chain(&runs.wider).map(|run| run.cells[0].cell.p) {
+            let cells = all.clone().filter(|cell| {
+                cell.cell.p == p && cell.cell.beta == beta && median(cell, PCR, loss).is_none()
+            });
+            let axis = Axis::log("Sample size, n").ticks([10.0, 20.0, 30.0, 50.0, 100.0]);
+            let panel = Panel::new(axis, Axis::log(title(Measure::Mean(loss))))
+                .title(format!("p = {p}, {direction} β"));
+            panels.push(METHODS.iter().fold(panel, |panel, &(method, name)| {
+                let points = cells
+                    .clone()
+                    .map(|cell| point(cell.cell.n as f64, cell.mean(method, Measure::Mean(loss))));
+                panel.series(Series::marked_line(name, points).banded())
+            }));
+            let better = sample_sizes(cells, |cell| pcr_beats_ridge(cell, loss));
+            findings.push(format!(
+                "At p = {p} with the {direction} β, PCR predicts better than ridge at {better}."
+            ));
         }
-        let caption = "Expected squared error on a new row, where n > p + 2. The floor is σ² = 1.";
-        document.heading("The paper's suggestion: more than five predictors").bullets(findings);
-        document.figure(Figure::new("predictors", caption).panels(panels).columns(3).shared_y());
-        for run in &self.wider {
-            document
-                .table(error_table(run.cells.iter(), loss))
-                .table(error_table(run.cells.iter(), Quantity::CoefMse));
-        }
+    }
+    let caption =
+        "Expected squared error on a new row, at correlation 0.9 and where n > p + 2. The floor is σ² = 1.";
+    document
+        .heading("The paper's suggestion: more than five predictors")
+        .paragraph("These runs keep our correlation and our rule for components.")
+        .bullets(findings);
+    document.figure(Figure::new("predictors", caption).panels(panels).columns(3).shared_y());
+    for run in &runs.wider {
+        document
+            .table(error_table(run.cells.iter(), loss))
+            .table(error_table(run.cells.iter(), Quantity::CoefMse));
     }
 }

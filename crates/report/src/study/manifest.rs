@@ -12,7 +12,7 @@ const VERSION: u32 = 1;
 /// figures of its `report`.
 pub fn manifest(results: &Results, report: &Document) -> String {
     let design: Map<_, _> =
-        resolved_design(results).map(|(key, levels)| (key.name().into(), json!(levels))).collect();
+        resolved_design(results).map(|factor| (factor.key.name().into(), json!(factor.labels()))).collect();
     let manifest = json!({
         "version": VERSION,
         "collinear": env!("CARGO_PKG_VERSION"),

@@ -1,38 +1,57 @@
 //! A measure's values, with a row for each cell and a column for each estimator.
 
-use collinear_sim::{CellResults, Estimate, Events, Mean, Measure, Note, Results, Standing};
+use collinear_sim::{CellResults, Estimate, Events, Key, Mean, Measure, Note, Standing};
 
-use super::grid::{Grid, shown, symbol};
-use super::{capitalised, title};
+use super::grid::{Factor, Grid};
+use super::winners::best;
+use super::words::{capitalised, title};
 use crate::{Align, Cell, Table, number};
 
-/// The characters that fit across a page in small type, and that a value with its SE takes.
+/// The characters that fit across a page in small type, and that a value takes with its SE and without.
 const PAGE: usize = 140;
 const VALUE: usize = 20;
+const BARE_VALUE: usize = 10;
 const MARKS: [&str; 6] = ["‡", "§", "‡‡", "§§", "‡‡‡", "§§§"];
 
 #[derive(Clone, Copy)]
 enum Column {
     Simulated(usize),
     Exact(usize),
+    /// The row's best estimator and its value, for a table that may not have its column.
+    BestName,
+    BestValue,
 }
 
-pub(crate) fn with_error(mean: Option<Mean>) -> Cell {
+pub fn with_error(mean: Option<Mean>) -> Cell {
     mean.map_or("–".into(), |mean| Cell::with_error(mean.value, mean.mcse.unwrap_or(f64::NAN)))
+}
+
+/// With its label for LaTeX, and the maths in the estimators' names.
+pub(super) fn labelled(grid: &Grid<'_>, label: &str, mut table: Table) -> Table {
+    for (name, source) in &grid.spellings {
+        table.spell_in_latex(name, source);
+    }
+    table.label(label)
 }
 
 /// As many tables as it takes to hold the estimators.
 pub(super) fn of_measure(grid: &Grid<'_>, measure: Measure) -> Vec<Table> {
-    let (cells, estimators) = (&grid.results.cells, grid.results.study.estimators().iter().enumerate());
-    let entries = estimators.filter(|(_, it)| it.has(measure)).map(|(a, estimator)| {
+    let (cells, estimators) = (&grid.results.cells, grid.results.study.estimators());
+    let value = if grid.choices.no_errors { BARE_VALUE } else { VALUE };
+    let entries = grid.shown.iter().filter(|&&a| estimators[a].has(measure)).map(|&a| {
         let exact = cells.iter().any(|cell| cell.estimate(a, measure).is_some_and(|it| it.exact.is_some()));
         let columns = [Some(Column::Simulated(a)), exact.then_some(Column::Exact(a))].into_iter().flatten();
-        (columns, VALUE.max(estimator.name.chars().count() + 2) + usize::from(exact) * VALUE / 2)
+        (columns, value.max(grid.names[a].chars().count() + 2) + usize::from(exact) * BARE_VALUE)
     });
     let longest = |levels: &[String]| levels.iter().map(|level| level.chars().count()).max().unwrap_or(0);
-    let keys: usize = grid.factors.iter().map(|it| longest(&it.levels).max(symbol(it.key).len()) + 2).sum();
-    let (room, total) =
-        (PAGE.saturating_sub(keys).max(1), entries.clone().map(|(_, width)| width).sum::<usize>());
+    let keys: usize = grid.factors.iter().map(|it| longest(&it.levels).max(it.symbol().len()) + 2).sum();
+    let total: usize = entries.clone().map(|(_, width)| width).sum();
+    let winners: Vec<usize> = cells.iter().filter_map(|cell| best(cell, measure)).collect();
+    let names_best =
+        !winners.is_empty() && (keys + total > PAGE || winners.iter().any(|a| !grid.shown.contains(a)));
+    let for_best =
+        winners.iter().map(|&a| grid.names[a].chars().count() + BARE_VALUE).max().filter(|_| names_best);
+    let room = PAGE.saturating_sub(keys + for_best.unwrap_or(0)).max(1);
     // Parts of about equal width, rather than full ones and a remnant.
     let (fair, mut used, mut parts) = (total / total.div_ceil(room).max(1), 0, Vec::<Vec<Column>>::new());
     for (columns, width) in entries {
@@ -47,34 +66,46 @@ pub(super) fn of_measure(grid: &Grid<'_>, measure: Measure) -> Vec<Table> {
             }
         }
     }
-    let caption = |i: usize| match parts.len() {
-        1 => format!("{} (Monte Carlo SE)", title(measure)),
-        count => format!("{} (Monte Carlo SE), part {} of {count}", title(measure), i + 1),
+    let (count, errors) = (parts.len(), if grid.choices.no_errors { "" } else { " (Monte Carlo SE)" });
+    let part = |(mut columns, number): (Vec<Column>, usize)| {
+        let (caption, label) = match count {
+            1 => (format!("{}{errors}", title(measure)), measure.to_string()),
+            _ => (
+                format!("{}{errors}, part {number} of {count}", title(measure)),
+                format!("{measure}-{number}"),
+            ),
+        };
+        columns.extend([Column::BestName, Column::BestValue].into_iter().filter(|_| names_best));
+        labelled(grid, &label, table(grid, measure, &columns, caption))
     };
-    parts.iter().enumerate().map(|(i, columns)| table(grid, measure, columns, caption(i))).collect()
+    parts.into_iter().zip(1..).map(part).collect()
 }
 
 fn table(grid: &Grid<'_>, measure: Measure, columns: &[Column], caption: String) -> Table {
-    let mut keys: Vec<_> = grid.factors.iter().map(|factor| factor.key).collect();
-    if keys.is_empty() {
-        keys.push(collinear_sim::Key::N);
-    }
+    let sample_size = [Factor::new(grid.results, Key::N)];
+    let keys = if grid.factors.is_empty() { &sample_size } else { &grid.factors[..] };
     let heading = |column: &Column| match *column {
-        Column::Simulated(a) => grid.results.study.estimators()[a].name.as_str(),
+        Column::Simulated(a) => grid.names[a].as_str(),
         Column::Exact(_) => "exact",
+        Column::BestName => "best of all",
+        Column::BestValue => "its value",
     };
-    let header = keys.iter().map(|&key| symbol(key)).chain(columns.iter().map(heading));
+    let header = keys.iter().map(|it| it.symbol()).chain(columns.iter().map(heading));
     let (mut table, mut footnotes) =
         (Table::new(caption, header).align(0..keys.len(), Align::Left), Footnotes::default());
+    let bare = |mean: Option<Mean>| mean.map_or("–".into(), |mean| Cell::number(mean.value, 4));
+    let shown = |mean| if grid.choices.no_errors { bare(mean) } else { with_error(mean) };
     for cell in &grid.results.cells {
         let values = columns.iter().map(|column| match *column {
-            Column::Simulated(a) => Some(footnotes.marked(cell.estimate(a, measure)?)),
+            Column::Simulated(a) => cell.estimate(a, measure).map(|it| footnotes.marked(shown(it.mean), it)),
             Column::Exact(a) => {
                 Some(cell.estimate(a, measure)?.exact.map_or("".into(), |it| Cell::number(it, 4)))
             }
+            Column::BestName => Some(best(cell, measure).map_or("–".into(), |a| Cell::from(&grid.names[a]))),
+            Column::BestValue => Some(bare(best(cell, measure).and_then(|a| cell.mean(a, measure)))),
         });
         if let Some(values) = values.collect::<Option<Vec<Cell>>>() {
-            table.row(keys.iter().map(|&key| Cell::from(shown(&cell.cell.label(key)))).chain(values));
+            table.row(keys.iter().map(|it| Cell::from(it.level(cell))).chain(values));
         }
     }
     footnotes.add_to(&mut table);
@@ -92,7 +123,7 @@ struct Footnotes {
 }
 
 impl Footnotes {
-    fn marked(&mut self, estimate: &Estimate) -> Cell {
+    fn marked(&mut self, value: Cell, estimate: &Estimate) -> Cell {
         self.ranked |= estimate.standing.is_some();
         let standing = match estimate.standing {
             Some(Standing::Best) => "*",
@@ -100,7 +131,7 @@ impl Footnotes {
             _ => "",
         };
         let note = estimate.note.map_or("", |note| self.mark_for(note, estimate.undefined));
-        with_error(estimate.mean).strong(standing == "*").mark([standing, note].concat())
+        value.strong(standing == "*").mark([standing, note].concat())
     }
 
     fn mark_for(&mut self, note: Note, undefined: u64) -> &'static str {
@@ -130,22 +161,23 @@ impl Footnotes {
 }
 
 /// How often tuning fell back or hit a boundary, if it ever did.
-pub(super) fn events(results: &Results) -> Option<Table> {
+pub(super) fn events(grid: &Grid<'_>) -> Option<Table> {
+    let results = grid.results;
     let header = ["Estimator", "used the fallback", "k = 0", "k = ∞"];
     let (mut table, mut any) = (Table::new("Replications over all cells", header), false);
     let counts: [fn(Events) -> u64; 3] = [|it| it.fallbacks, |it| it.k_zero, |it| it.k_infinite];
     let sum = |count: &dyn Fn(&CellResults) -> u64| results.cells.iter().map(count).sum::<u64>();
     let total = sum(&|cell| cell.replications) as f64;
-    for (a, estimator) in results.study.estimators().iter().enumerate() {
+    for (a, name) in grid.names.iter().enumerate() {
         let counts = counts.map(|count| sum(&|cell| count(cell.events[a])));
         if counts != [0; 3] {
             any = true;
             let shown = counts.map(|count| {
                 format!("{} ({})", number::count(count), number::percent(count as f64 / total, 1))
             });
-            table.row([estimator.name.clone()].into_iter().chain(shown));
+            table.row([name.clone()].into_iter().chain(shown));
         }
     }
     table.note("k = 0 is least squares, and for ridge k = ∞ is the intercept alone. Both count. results.csv has each cell's numbers.");
-    any.then_some(table)
+    any.then(|| labelled(grid, "events", table))
 }

@@ -9,6 +9,7 @@ use clap::{Args, value_parser};
 use collinear_sim::Shard;
 use collinear_syntax::shell_word;
 
+use super::choices::ChoiceOptions;
 use super::file::StudyFile;
 use crate::output::{self, Folder};
 use directive::Directive;
@@ -50,12 +51,14 @@ pub struct Slurm {
     /// Replace scripts in that folder that this command did not write, or that were edited
     #[arg(long)]
     force: bool,
+    #[command(flatten)]
+    choices: ChoiceOptions,
 }
 
 impl Slurm {
     pub fn run(self) -> Result<()> {
         let mut guard = output::guard(&[])?;
-        self.study.read(self.replications, &mut guard)?;
+        self.choices.for_study(&self.study.read(self.replications, &mut guard)?)?;
         Shard::new(1, self.shards).context("--shards")?;
         ensure!(self.shards <= MOST_SHARDS, "--shards: one job can merge at most {MOST_SHARDS}; use fewer");
         let scripts = self.scripts()?;
@@ -134,12 +137,13 @@ for shard in $(seq -f %.0f "${{SLURM_ARRAY_TASK_ID:?}}" {tasks} {shards}); do
 done
 "#
         );
+        let choices = self.choices.as_typed();
         let merge = format!(
             r#"#!/bin/sh
 #SBATCH --job-name=collinear-merge
 #SBATCH --output=logs/merge.log
 {directives}cd {folder} || exit
-exec {program} merge $(seq -f shards/%.0f 1 {shards}) --out .
+exec {program} merge $(seq -f shards/%.0f 1 {shards}) --out .{choices}
 "#
         );
         let submit = format!(

@@ -1,0 +1,91 @@
+//! What a report calls the measures and the design's keys.
+
+use collinear_sim::{Key, Loss, Measure, Quantity};
+
+/// A heading, and an axis label.
+pub fn title(measure: Measure) -> String {
+    match measure {
+        Measure::Mean(quantity) => {
+            let (noun, _) = describe(quantity);
+            if matches!(quantity, Quantity::K | Quantity::D) {
+                format!("Mean {noun}")
+            } else {
+                capitalised(noun)
+            }
+        }
+        Measure::Median(quantity) => format!("Median {}", describe(quantity).0),
+        Measure::Bias2 => "Squared bias".into(),
+        Measure::Variance => "Variance".into(),
+        Measure::Efficiency(Loss::Coefficients) => "Coefficient efficiency".into(),
+        Measure::Efficiency(Loss::Prediction) => "Prediction efficiency".into(),
+        Measure::BeatsOls(Loss::Coefficients) => "Share beating OLS".into(),
+        Measure::BeatsOls(Loss::Prediction) => "Share beating OLS in prediction".into(),
+        _ => measure.to_string(),
+    }
+}
+
+pub fn definition(measure: Measure) -> String {
+    let (noun, formula) = describe(measure.quantity());
+    match measure {
+        Measure::Median(_) => format!("{measure} is the median of {formula}, to within 0.5%."),
+        Measure::Bias2 => format!("{measure} is ‖mean b − β‖², over the slopes."),
+        Measure::Variance => {
+            format!("{measure} is the mean of ‖b − mean b‖². With bias2 it adds up to coef_mse.")
+        }
+        Measure::Efficiency(_) => {
+            format!("{measure} is the {noun} of least squares over the estimator's. Above 1 is better.")
+        }
+        Measure::BeatsOls(_) => format!(
+            "{measure} is the share of replications in which {formula} is smaller than for least squares."
+        ),
+        _ => format!("{measure} is the mean of {formula}."),
+    }
+}
+
+pub fn describe(quantity: Quantity) -> (&'static str, &'static str) {
+    match quantity {
+        Quantity::R2 => ("R²", "1 − RSS/TSS"),
+        Quantity::R2Explained => ("explained R²", "Σ(fitted − ȳ)²/TSS"),
+        Quantity::ResidualSe => ("residual SE", "√(RSS/residual degrees of freedom)"),
+        Quantity::CoefMse => ("coefficient MSE", "the slopes' squared error ‖b − β‖²"),
+        Quantity::PredictionMse => ("prediction MSE", "the expected squared error on a new row"),
+        Quantity::SignErrors => {
+            ("sign errors", "the share of non-zero slopes whose estimate has the wrong sign")
+        }
+        Quantity::Coverage => (
+            "coverage",
+            "the share of slopes inside b ± t·SE, a nominal 95% interval that ignores bias and tuning",
+        ),
+        Quantity::K => ("k", "the chosen penalty"),
+        Quantity::D => ("d", "Liu's chosen d"),
+        _ => ("components", "the chosen number of components"),
+    }
+}
+
+pub fn capitalised(text: &str) -> String {
+    let mut letters = text.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
+/// As a journal would print the key.
+pub fn symbol(key: Key) -> &'static str {
+    match key {
+        Key::Rho => "ρ",
+        Key::Beta => "β",
+        Key::Sigma => "σ",
+        Key::PopulationR2 => "population R²",
+        Key::BetaNorm => "‖β‖",
+        _ => key.name(),
+    }
+}
+
+/// A level, as the title of a panel.
+pub fn stated(key: Key, level: &str) -> String {
+    match key {
+        Key::Structure | Key::Predictors | Key::Rescale => level.into(),
+        Key::Errors => format!("{level} errors"),
+        Key::Beta if level.chars().all(char::is_alphabetic) => format!("{level} β"),
+        Key::Beta => format!("β: {level}"),
+        _ => format!("{} = {level}", symbol(key)),
+    }
+}
