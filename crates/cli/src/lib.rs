@@ -26,7 +26,7 @@ enum Command {
     #[command(flatten)]
     Analysis(Box<analysis::Command>),
     #[command(flatten)]
-    Study(study::Command),
+    Study(Box<study::Command>),
     #[command(flatten)]
     Completions(completions::Command),
 }

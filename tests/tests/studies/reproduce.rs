@@ -49,7 +49,7 @@ fn the_paper_is_reproduced_and_judged() {
     assert!(!page.contains("src=") && !page.contains("undefined</td>"));
 
     // It runs again over its own files, even as a release that kept no ledger left them.
-    assert_eq!(sandbox.shell("rm out/.collinear-paper.json out/*.pdf out/figure3.*").status, Some(0));
+    assert_eq!(sandbox.shell("rm -f out/.collinear-paper.json out/*.pdf out/figure3.*").status, Some(0));
     sandbox.succeed("reproduce");
 
     sandbox.copy("data/paper/study.toml").succeed("simulate study.toml --out same");

@@ -79,17 +79,25 @@ impl Simulate {
 }
 
 fn finish(run: &mut Run, folder: &mut StudyFolder) -> Result<()> {
-    let (bar, mut interval) = (progress::bar("Simulating", 1), BETWEEN_STORES);
-    loop {
-        // A pilot run has no count yet, and leaves the bar at its start.
-        let counted = run.progress().inspect(|&(done, total)| {
-            bar.set_length(total);
-            bar.set_position(done);
-        });
-        run.advance(Some(interval), &|replications| counted.iter().for_each(|_| bar.inc(replications)))?;
+    let mut interval = BETWEEN_STORES;
+    let mut step = |run: &mut Run, progress: &(dyn Fn(u64) + Sync)| -> Result<()> {
+        run.advance(Some(interval), progress)?;
         let storing = Instant::now();
         folder.store(run)?;
         interval = BETWEEN_STORES.max(20 * storing.elapsed());
+        Ok(())
+    };
+    let (done, total) = progress::during("Choosing the number of replications", || -> Result<_> {
+        loop {
+            match run.progress() {
+                Some(counts) => return Ok(counts),
+                None => step(run, &|_| {})?,
+            }
+        }
+    })?;
+    let bar = progress::resumed_bar("Simulating", done, total);
+    loop {
+        step(run, &|replications| bar.inc(replications))?;
         if run.is_finished() {
             return Ok(());
         }

@@ -122,12 +122,7 @@ impl Sweep {
                 let label =
                     ends.map(|it| number::fixed(it, if it < 2.0 { 2 } else { usize::from(it < 10.0) }));
                 let label = if ends[1] < 0.01 { "< 0.01".into() } else { label.join("–") };
-                Tile {
-                    column,
-                    row: rule - OUR_RULE,
-                    category: winner.legend().into(),
-                    label: label.join("–"),
-                }
+                Tile { column, row: rule - OUR_RULE, category: winner.legend().into(), label }
             });
             let x = Axis::categories("Correlation", correlations.iter().map(f64::to_string));
             let y = Axis::categories("PCR's components", self.rules().map(|rule| &estimators[rule].name));
