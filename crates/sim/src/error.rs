@@ -4,11 +4,18 @@ use std::fmt;
 
 /// A fault in a study file.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct StudyError {
     /// The cause and its remedy.
     pub message: String,
     /// The line's number and text, if one line is at fault.
     pub line: Option<(usize, String)>,
+}
+
+impl StudyError {
+    pub(crate) fn new(message: impl Into<String>) -> Self {
+        Self { message: message.into(), line: None }
+    }
 }
 
 impl fmt::Display for StudyError {
@@ -66,6 +73,9 @@ pub enum Error {
     /// The parts given to a merge do not make one whole run.
     #[error("{0}")]
     Merge(String),
+    /// The progress callback asked to stop. The run keeps what it has done, and can go on.
+    #[error("the run was cancelled")]
+    Cancelled,
     /// Results were asked of a run that is not whole.
     #[error("the run is not complete; finish it, and merge its shards if it has any")]
     Incomplete,

@@ -1,27 +1,40 @@
 #![doc = include_str!("../README.md")]
 
-mod batch;
-mod draw;
+// Each layer uses only those above it.
+mod digest;
 mod error;
-mod evaluate;
-mod formula;
 mod measure;
-mod model;
-mod replay;
-mod results;
-mod run;
+mod random;
+mod rule;
+
+mod formula;
+
 mod study;
+
+mod batch;
+mod model;
+
+mod draw;
+
+mod select;
+mod tune;
+
+mod evaluate;
+
+mod replay;
 mod tally;
+
+mod results;
+
+mod run;
 
 pub use collinear_core;
 pub use error::{Error, StudyError};
-use formula::Formula;
-pub use measure::{Loss, Measure, Quantity};
+pub use measure::{Loss, Mean, Measure, Quantity};
 pub use replay::{Replay, ReplayedFit};
-pub use results::{CellResults, Estimate, Events, Mean, Note, Results, Standing};
-pub use run::{Run, Shard};
-use study::Method;
+pub use results::{CellResults, Estimate, Events, Note, Results, Standing};
+pub use run::{Progress, Reply, Run, Shard};
 pub use study::{
-    Beta, Cell, Contestant, CustomFilter, DataSet, DataSource, Errors, Key, Length, Predictors, Rescale,
-    Structure, Study, UserData,
+    Beta, Cell, Contestant, CustomFilter, DataSet, DataSource, Errors, Key, Length, Outliers, Predictors,
+    Rescale, Slopes, Structure, Study, UserData,
 };

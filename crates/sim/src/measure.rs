@@ -4,6 +4,15 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+/// A simulated number with its Monte Carlo standard error.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Mean {
+    /// The number.
+    pub value: f64,
+    /// Its standard error; `None` with a single replication.
+    pub mcse: Option<f64>,
+}
+
 /// A number that each replication has for each estimator.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -22,17 +31,30 @@ pub enum Quantity {
     SignErrors,
     /// The share of the slopes inside their nominal 95% intervals.
     Coverage,
-    /// The chosen penalty.
+    /// The chosen k.
     K,
-    /// Liu's chosen d.
+    /// The chosen d.
     D,
     /// The chosen number of components.
     Components,
+    /// (b − β)'Σ(b − β).
+    ModelError,
+    /// Σ|b − β|, over the slopes.
+    AbsoluteError,
+    /// How many slopes are not zero in both b and β.
+    TruePositives,
+    /// How many are zero in β but not in b.
+    FalsePositives,
+    /// The chosen penalty of the lasso or the elastic net.
+    Penalty,
+    /// The chosen size of the best subset.
+    Size,
 }
 
 /// The error by which an estimator is set against least squares.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Loss {
     /// [`Quantity::CoefMse`].
     Coefficients,
@@ -49,9 +71,9 @@ pub enum Measure {
     Mean(Quantity),
     /// The median, to within 0.5%.
     Median(Quantity),
-    /// ‖mean b − β‖².
+    /// ‖E b − β‖², estimated without bias, so that it can come out a little below zero.
     Bias2,
-    /// The mean of ‖b − mean b‖².
+    /// The mean of ‖b − E b‖².
     Variance,
     /// The mean loss of least squares over this estimator's. Above 1 is better.
     Efficiency(Loss),
@@ -60,7 +82,7 @@ pub enum Measure {
 }
 
 impl Quantity {
-    pub(crate) const ALL: [Self; 10] = [
+    pub(crate) const ALL: [Self; 16] = [
         Self::R2,
         Self::R2Explained,
         Self::ResidualSe,
@@ -71,9 +93,15 @@ impl Quantity {
         Self::K,
         Self::D,
         Self::Components,
+        Self::ModelError,
+        Self::AbsoluteError,
+        Self::TruePositives,
+        Self::FalsePositives,
+        Self::Penalty,
+        Self::Size,
     ];
 
-    fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         match self {
             Self::R2 => "r2",
             Self::R2Explained => "r2_explained",
@@ -85,12 +113,18 @@ impl Quantity {
             Self::K => "k",
             Self::D => "d",
             Self::Components => "components",
+            Self::ModelError => "model_error",
+            Self::AbsoluteError => "absolute_error",
+            Self::TruePositives => "true_positives",
+            Self::FalsePositives => "false_positives",
+            Self::Penalty => "penalty",
+            Self::Size => "size",
         }
     }
 
     /// Whether smaller is better because it means nearer to the truth.
     pub fn is_loss(self) -> bool {
-        matches!(self, Self::CoefMse | Self::PredictionMse)
+        matches!(self, Self::CoefMse | Self::PredictionMse | Self::ModelError | Self::AbsoluteError)
     }
 
     /// Whether paired differences between estimators are kept.
@@ -99,7 +133,7 @@ impl Quantity {
     }
 
     pub(crate) fn is_tuning(self) -> bool {
-        matches!(self, Self::K | Self::D | Self::Components)
+        matches!(self, Self::K | Self::D | Self::Components | Self::Penalty | Self::Size)
     }
 }
 
@@ -125,7 +159,8 @@ impl Measure {
     }
 
     pub(crate) fn defaults() -> Vec<Self> {
-        Quantity::ALL.into_iter().filter(|quantity| quantity.is_paired()).map(Self::Mean).collect()
+        use Quantity::*;
+        [R2, R2Explained, ResidualSe, CoefMse, PredictionMse].map(Self::Mean).into()
     }
 
     /// The number in each replication that this summarises.

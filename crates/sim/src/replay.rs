@@ -1,7 +1,7 @@
 //! One replication, written out to be checked elsewhere.
 
 use collinear_core::faer::Mat;
-use collinear_core::spectral::{Pack, Real};
+use collinear_core::spectral::{Pack, Real, dot};
 
 use crate::evaluate::Evaluator;
 use crate::model::Model;
@@ -37,30 +37,41 @@ pub struct ReplayedFit {
 }
 
 impl Study {
-    /// Draws one replication of one of [`cells`](Self::cells) again. They count from 0.
+    /// Draws one replication of one of [`cells`](Self::cells) again. They count from 0. With M
+    /// matrices, replication r is on matrix r mod M.
     pub fn replay(&self, cell: &Cell, replication: u64) -> Result<Replay, Error> {
         if let Some(message) = limits::too_large(cell, true) {
-            return Err(StudyError { message, line: None }.into());
+            return Err(StudyError::new(message).into());
         }
         let mut study = self.clone();
         study.measures = Quantity::ALL.map(Measure::Mean).into();
-        let (model, lane) = (Model::new(&study, cell)?, replication as usize % Pack::LANES);
-        let mut evaluator = Evaluator::new(&study, &model, model.streams);
-        evaluator.evaluate(replication / Pack::LANES as u64);
+        let matrices = u64::from(cell.matrices.unwrap_or(1));
+        let (matrix, replication) =
+            (cell.matrices.map(|_| (replication % matrices) as u32), replication / matrices);
+        let (model, lane) = (Model::new(&study, cell, matrix)?, replication as usize % Pack::LANES);
+        let (mut evaluator, mut rows) = (Evaluator::new(&study, &model, model.streams), Vec::new());
+        evaluator.evaluate(replication / Pack::LANES as u64, &|_| {});
+        evaluator.sampler.rows(&mut rows);
 
-        let (x, y) = evaluator.sampler.data(lane);
+        let in_lane = |packs: &[Pack]| packs.iter().map(|pack| pack.0[lane]).collect::<Vec<f64>>();
+        let [rows, beta, means] = [&rows, evaluator.sampler.beta(), &evaluator.sampler.means()].map(in_lane);
+        let x = Mat::from_fn(cell.n, cell.p, |i, j| rows[i * (cell.p + 1) + j]);
+        let y = rows.chunks_exact(cell.p + 1).map(|row| row[cell.p]).collect();
         let outcomes = evaluator.outcomes.iter().zip(evaluator.errors.chunks_exact(cell.p));
         let fits = study.estimators.iter().zip(outcomes).map(|(estimator, (outcome, errors))| {
             let slopes: Vec<f64> =
-                errors.iter().zip(&model.beta).map(|(error, beta)| error.0[lane] + beta).collect();
-            let explained: f64 = x.col_iter().zip(&slopes).map(|(column, slope)| column.sum() * slope).sum();
+                errors.iter().zip(&beta).map(|(error, beta)| error.0[lane] + beta).collect();
             let applicable =
                 Quantity::ALL.into_iter().filter(|&quantity| estimator.has(Measure::Mean(quantity)));
             let scores = applicable.map(|quantity| (quantity, outcome.score(quantity).0[lane])).collect();
-            ReplayedFit { intercept: (y.iter().sum::<f64>() - explained) / cell.n as f64, slopes, scores }
+            ReplayedFit {
+                intercept: means[cell.p] + outcome.shift.0[lane] - dot(&slopes, &means),
+                slopes,
+                scores,
+            }
         });
         let numbered = || (1..=cell.p).map(|j| format!("x{j}")).collect();
         let (fits, names) = (fits.collect(), cell.data().map_or_else(numbered, |data| data.names.clone()));
-        Ok(Replay { x, names, y, beta: model.beta.clone(), fits })
+        Ok(Replay { x, names, y, beta, fits })
     }
 }

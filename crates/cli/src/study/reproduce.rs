@@ -56,7 +56,7 @@ impl Reproduce {
         let paper = Reproduction::new(self.seed, self.replications, |study| {
             let mut run = Run::new(study.clone(), Shard::WHOLE);
             let bar = progress::bar("Simulating", run.progress().map_or(0, |(_, total)| total));
-            run.advance(None, &|replications| bar.inc(replications))?;
+            run.advance(None, &|step: collinear_sim::Progress| bar.inc(step.replications))?;
             run.results()
         })?;
 

@@ -81,7 +81,7 @@ impl Simulate {
 fn finish(run: &mut Run, folder: &mut StudyFolder) -> Result<()> {
     let mut interval = BETWEEN_STORES;
     let mut step = |run: &mut Run, progress: &(dyn Fn(u64) + Sync)| -> Result<()> {
-        run.advance(Some(interval), progress)?;
+        run.advance(Some(interval), &|step: collinear_sim::Progress| progress(step.replications))?;
         let storing = Instant::now();
         folder.store(run)?;
         interval = BETWEEN_STORES.max(20 * storing.elapsed());

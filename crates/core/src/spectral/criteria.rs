@@ -51,7 +51,8 @@ pub(crate) fn criterion_at(
     ts.into_iter().zip(scores).collect()
 }
 
-fn score<T: Real>(
+/// Writes the criterion at each of `ts`.
+pub fn score<T: Real>(
     criterion: Criterion,
     spectrum: &Spectrum<T>,
     validator: &mut dyn Validator<T>,

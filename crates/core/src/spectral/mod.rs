@@ -20,7 +20,7 @@ pub(crate) use criteria::criterion_at;
 pub use spectrum::Spectrum;
 #[doc(hidden)]
 pub use {
-    criteria::{Criterion, Trial, search},
+    criteria::{Criterion, Trial, score, search},
     filter::Filter,
     lanes::{Pack, Real, dot, vectorized},
     leave_one_out::LeaveOneOut,

@@ -4,43 +4,11 @@
 
 mod bidiagonal;
 mod householder;
+mod kernels;
 mod reduction;
 mod scatter;
 
 pub(crate) use householder::Reflector;
+pub(crate) use kernels::{add_scaled, centre, fused_dot};
 pub(crate) use reduction::Reduction;
 pub(crate) use scatter::{Scatter, uncentre};
-
-use collinear_core::spectral::{Pack, Real};
-
-/// `target` += `weight`·`source`.
-#[inline(always)]
-pub(crate) fn add_scaled(target: &mut [Pack], weight: Pack, source: &[Pack]) {
-    for (target, &source) in target.iter_mut().zip(source) {
-        *target = weight.mul_add(source, *target);
-    }
-}
-
-/// Σ aᵢbᵢ by fused steps, for use inside `simd!`.
-#[inline(always)]
-pub(crate) fn fused_dot(a: &[Pack], b: &[Pack]) -> Pack {
-    let mut sum = Pack::ZERO;
-    for (&a, &b) in a.iter().zip(b) {
-        sum = a.mul_add(b, sum);
-    }
-    sum
-}
-
-/// Subtracts the mean, and returns it.
-#[inline(always)]
-pub(crate) fn centre(values: &mut [Pack]) -> Pack {
-    let mut mean = Pack::ZERO;
-    for &value in &*values {
-        mean += value;
-    }
-    mean = mean / values.len() as f64;
-    for value in values {
-        *value -= mean;
-    }
-    mean
-}

@@ -2,7 +2,7 @@
 
 use collinear_core::faer::Mat;
 use collinear_core::spectral::{Pack, Real, Spectrum};
-use collinear_core::{Regression, simd};
+use collinear_core::{Regression, Scaling, simd};
 
 use super::bidiagonal::Bidiagonal;
 use super::householder::Householder;
@@ -11,13 +11,14 @@ use super::{Scatter, add_scaled};
 /// Past this many entries, sixteen matrices are far out of cache, and faer takes one at a time.
 const LARGEST_IN_LANES: usize = 1 << 18;
 
-/// The singular value decomposition of a batch's centred, unit-length predictors.
+/// The singular value decomposition of a batch's predictors.
 pub(crate) struct Reduction {
     predictors: usize,
+    scaling: Scaling,
     /// Decomposing overwrites its root.
     pub scatter: Scatter,
-    /// One over the length of each centred predictor.
-    pub scales: Vec<Pack>,
+    /// One over the length of each predictor.
+    pub inverse_lengths: Vec<Pack>,
     householder: Householder,
     bidiagonal: Bidiagonal,
     /// Filled only where faer decomposes.
@@ -25,45 +26,57 @@ pub(crate) struct Reduction {
 }
 
 impl Reduction {
-    pub fn new(predictors: usize) -> Self {
+    pub fn new(predictors: usize, scaling: Scaling) -> Self {
         Self {
             predictors,
+            scaling,
             scatter: Scatter::new(predictors + 1),
-            scales: vec![Pack::ZERO; predictors],
+            inverse_lengths: vec![Pack::ZERO; predictors],
             householder: Householder::default(),
             bidiagonal: Bidiagonal::default(),
             dense_loadings: Vec::new(),
         }
     }
 
-    /// Fills `spectrum`, whose shape says how many components there are.
-    pub fn decompose(&mut self, spectrum: &mut Spectrum<Pack>) {
+    /// Fills `spectrum`, whose shape says how many components there are. Where replications are
+    /// so large as to be taken one at a time, `done` hears of each.
+    pub fn decompose(&mut self, spectrum: &mut Spectrum<Pack>, done: &dyn Fn(u64)) {
         let width = self.predictors + 1;
         self.scatter.compact();
         simd!({
-            self.scales.fill(Pack::ZERO);
+            self.inverse_lengths.fill(Pack::ZERO);
             for row in self.scatter.root.chunks_exact(width) {
-                for (sum, value) in self.scales.iter_mut().zip(row) {
+                for (sum, value) in self.inverse_lengths.iter_mut().zip(row) {
                     *sum = value.mul_add(*value, *sum);
                 }
             }
-            for scale in &mut self.scales {
+            for scale in &mut self.inverse_lengths {
                 *scale = Pack::ONE / scale.sqrt();
             }
         });
         match self.scatter.root.len() <= LARGEST_IN_LANES {
             true => self.decompose_in_lanes(spectrum),
-            false => self.decompose_one_by_one(spectrum),
+            false => self.decompose_one_by_one(spectrum, done),
         }
     }
 
     fn decompose_in_lanes(&mut self, spectrum: &mut Spectrum<Pack>) {
         let (p, rank) = (self.predictors, spectrum.rank());
         self.dense_loadings.clear();
-        simd!(for row in self.scatter.root.chunks_exact_mut(p + 1) {
-            for (value, &scale) in row.iter_mut().zip(&self.scales) {
-                *value = *value * scale;
+        // The norm of the predictors, which is √p for unit columns.
+        let mut norm = Pack::splat((p as f64).sqrt());
+        simd!(if self.scaling == Scaling::UnitLength {
+            for row in self.scatter.root.chunks_exact_mut(p + 1) {
+                for (value, &scale) in row.iter_mut().zip(&self.inverse_lengths) {
+                    *value = *value * scale;
+                }
             }
+        } else {
+            norm = self
+                .inverse_lengths
+                .iter()
+                .fold(Pack::ZERO, |sum, &it| sum + Pack::ONE / it.squared())
+                .sqrt();
         });
         self.householder.bidiagonalise(&mut self.scatter.root, p + 1, rank);
 
@@ -84,12 +97,11 @@ impl Reduction {
                 None => Pack::ZERO,
             };
         });
-        // Z has unit columns, so its norm is √p.
-        self.bidiagonal.diagonalise(rank < p, 2.0 * f64::EPSILON * (p as f64).sqrt());
+        self.bidiagonal.diagonalise(rank < p, norm * (2.0 * f64::EPSILON));
         simd!(spectrum.set(&self.bidiagonal.d, &self.bidiagonal.c, rss));
     }
 
-    fn decompose_one_by_one(&mut self, spectrum: &mut Spectrum<Pack>) {
+    fn decompose_one_by_one(&mut self, spectrum: &mut Spectrum<Pack>, done: &dyn Fn(u64)) {
         let (p, rank, undefined) = (self.predictors, spectrum.rank(), Pack::splat(f64::NAN));
         let (mut d, mut c, mut rss) = (vec![undefined; rank], vec![undefined; rank], undefined);
         self.dense_loadings.resize(rank * p, undefined);
@@ -98,8 +110,10 @@ impl Reduction {
                 self.scatter.root[i * (p + 1) + j].0[lane]
             });
             let y: Vec<f64> = self.scatter.root.chunks_exact(p + 1).map(|row| row[p].0[lane]).collect();
-            let data = Regression::new(x.as_ref(), &y).intercept(false);
-            let (Ok(one), Ok(loadings)) = (data.spectrum(), data.loadings()) else { continue };
+            let data = Regression::new(x.as_ref(), &y).intercept(false).scaling(self.scaling);
+            let decomposed = (data.spectrum(), data.loadings());
+            done(1);
+            let (Ok(one), Ok(loadings)) = decomposed else { continue };
             if one.rank() != rank {
                 continue;
             }
@@ -132,8 +146,10 @@ impl Reduction {
             self.bidiagonal.undo_rotations(group, p);
             for vector in group.chunks_exact_mut(p) {
                 self.householder.undo_right(&self.scatter.root, vector);
-                for (value, &scale) in vector.iter_mut().zip(&self.scales) {
-                    *value = *value * scale;
+                if self.scaling == Scaling::UnitLength {
+                    for (value, &scale) in vector.iter_mut().zip(&self.inverse_lengths) {
+                        *value = *value * scale;
+                    }
                 }
             }
         });
@@ -162,10 +178,10 @@ mod tests {
     /// Compares the spectrum and a ridge fit in every lane with those of the core crate.
     fn check(rows: &[Pack], p: usize, tolerance: f64) {
         let n = rows.len() / (p + 1);
-        let (mut reduction, rank) = (Reduction::new(p), p.min(n - 1));
+        let (mut reduction, rank) = (Reduction::new(p, Scaling::UnitLength), p.min(n - 1));
         let mut spectrum = Spectrum::new(n, true, p, rank);
         rows.chunks(p + 1).for_each(|row| reduction.scatter.push(row));
-        reduction.decompose(&mut spectrum);
+        reduction.decompose(&mut spectrum, &|_| {});
         let (mut slopes, k) = (vec![Pack::ZERO; p], 1e-9);
         for j in 0..rank {
             slopes[j] = spectrum.alpha()[j] * spectrum.eigenvalues()[j] / (spectrum.eigenvalues()[j] + k);

@@ -52,6 +52,12 @@ impl Scatter {
         self.count += count;
     }
 
+    /// Makes the root give the cross-products of the `rows` rows about zero, and not about their means.
+    pub fn move_to_origin(&mut self, rows: usize) {
+        self.root.extend(self.means.iter().map(|&mean| mean * (rows as f64).sqrt()));
+        self.means.fill(Pack::ZERO);
+    }
+
     /// Makes the root triangular, if it is tall enough for that to save work later.
     pub fn compact(&mut self) {
         let width = self.means.len();

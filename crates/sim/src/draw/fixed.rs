@@ -2,18 +2,23 @@
 
 use collinear_core::faer::Mat;
 use collinear_core::simd;
-use collinear_core::spectral::{HeldOut, Pack, Real, Spectrum, dot};
+use collinear_core::spectral::{HeldOut, Holdout, Pack, Real, Spectrum, dot};
 
-use super::{Purpose, Sampler, Streams};
+use super::{Miss, Sampler};
 use crate::Errors;
 use crate::batch::centre;
-use crate::model::{Basis, FixedDesign, Model};
+use crate::model::{Basis, FixedDesign, Model, Noise};
+use crate::random::{Generator, Purpose, Streams};
 
 pub(super) struct FixedSampler<'a> {
     model: &'a Model,
     design: &'a FixedDesign,
     streams: Streams,
     batch: u64,
+    beta: Vec<Pack>,
+    /// U'Xβ.
+    signal: Vec<Pack>,
+    /// The mean of ε = y − Xβ, in which outliers count as errors.
     mean_error: Pack,
     /// U'ε.
     noise: Vec<Pack>,
@@ -24,12 +29,17 @@ pub(super) struct FixedSampler<'a> {
 
 impl<'a> FixedSampler<'a> {
     pub fn new(model: &'a Model, design: &'a FixedDesign, streams: Streams) -> Self {
-        let drawn_rows = if model.errors == Errors::Normal { 0 } else { model.n };
+        let cell = &model.cell;
+        let drawn_rows =
+            if cell.errors == Errors::Normal && cell.contamination().is_none() { 0 } else { cell.n };
+        let splat = |values: &[f64]| values.iter().map(|&value| Pack::splat(value)).collect();
         Self {
             model,
             design,
             streams,
             batch: 0,
+            beta: splat(&model.beta),
+            signal: splat(&design.signal),
             mean_error: Pack::ZERO,
             noise: vec![Pack::ZERO; design.signal.len()],
             centred_errors: vec![Pack::ZERO; drawn_rows],
@@ -42,10 +52,10 @@ impl<'a> FixedSampler<'a> {
             return self.centred_errors.clone();
         }
         // Normal errors are U·U'ε plus a residual of known length in a uniformly random direction.
-        let (basis, mut errors) = (&self.design.basis, vec![Pack::ZERO; self.model.n]);
+        let (basis, mut errors) = (&self.design.basis, vec![Pack::ZERO; self.model.cell.n]);
         self.streams.generator(Purpose::Rows, self.batch).fill_normal(&mut errors);
         simd!({
-            centre(&mut errors);
+            basis.centre(&mut errors);
             let mut inside = vec![Pack::ZERO; self.noise.len()];
             basis.project(&errors, &mut inside);
             for value in &mut inside {
@@ -64,65 +74,118 @@ impl<'a> FixedSampler<'a> {
 
     fn centred_response(&self) -> Vec<Pack> {
         let mut response = self.centred_errors();
-        let signal: Vec<Pack> = self.design.signal.iter().map(|&s| Pack::splat(s)).collect();
-        simd!(self.design.basis.add_expanded(&signal, &mut response));
+        simd!(self.design.basis.add_expanded(&self.signal, &mut response));
         response
+    }
+
+    /// Writes ε for each row.
+    fn draw_errors(&self, generator: &mut Generator, errors: &mut [Pack]) {
+        let cell = &self.model.cell;
+        Noise::new(cell.errors).fill(errors, generator);
+        simd!(for (error, &spread) in errors.iter_mut().zip(&self.design.error_spreads) {
+            *error = *error * spread;
+        });
+        if let Some(outliers) = cell.contamination() {
+            let lever = self.along_steps(&self.beta);
+            for (row, error) in errors.iter_mut().enumerate() {
+                let [y, recorded, _] = outliers.shifts(row, cell.n);
+                *error -= lever * recorded - y * cell.sigma;
+            }
+        }
+    }
+
+    /// What one unit of an outlier's shift adds to x'·`slopes`.
+    fn along_steps(&self, slopes: &[Pack]) -> Pack {
+        slopes.iter().zip(&self.design.steps).fold(Pack::ZERO, |sum, (&slope, &step)| sum + slope * step)
+    }
+
+    /// Xβ.
+    fn mean_responses(&self) -> Vec<Pack> {
+        let mut responses = vec![Pack::ZERO; self.model.cell.n];
+        simd!(add_product(&self.design.x, &self.beta, &mut responses));
+        responses
+    }
+
+    fn write_rows(&self, errors: impl Iterator<Item = Pack>, rows: &mut Vec<Pack>) {
+        rows.clear();
+        for ((x, mean), error) in self.design.x.row_iter().zip(self.mean_responses()).zip(errors) {
+            rows.extend(x.iter().map(|&x| Pack::splat(x)).chain([mean + error]));
+        }
     }
 }
 
 impl Sampler for FixedSampler<'_> {
-    fn draw(&mut self, batch: u64) {
+    fn draw(&mut self, batch: u64, _: &dyn Fn(u64)) {
+        let (cell, basis) = (&self.model.cell, &self.design.basis);
         self.batch = batch;
-        let Self { model, design, noise, centred_errors: errors, .. } = self;
+        if self.model.redraw_beta(self.streams, batch, &mut self.beta) {
+            let mut responses = self.mean_responses();
+            simd!({
+                basis.centre(&mut responses);
+                basis.project(&responses, &mut self.signal);
+            });
+        }
         let generator = &mut self.streams.generator(Purpose::Replications, batch);
-        let mut rss = Pack::ZERO;
+        let (mut errors, mut rss) = (std::mem::take(&mut self.centred_errors), Pack::ZERO);
         if errors.is_empty() {
-            generator.fill_normal(noise);
+            generator.fill_normal(&mut self.noise);
             let mut others = [Pack::ZERO; 2];
             generator.fill_normal(&mut others);
             if let df @ 1.. = self.spectrum.ols_df() {
                 generator.make_chi_squared(&mut others[1..], |_| df as f64);
-                rss = others[1] * model.sigma.powi(2);
+                rss = others[1] * cell.sigma.powi(2);
             }
-            self.mean_error = others[0] * (model.sigma / (model.n as f64).sqrt());
-            noise.iter_mut().for_each(|z| *z = *z * model.sigma);
+            self.mean_error = others[0] * (f64::from(basis.intercept) * cell.sigma / (cell.n as f64).sqrt());
+            self.noise.iter_mut().for_each(|z| *z = *z * cell.sigma);
         } else {
-            model.errors.fill(errors, generator);
+            self.draw_errors(generator, &mut errors);
             simd!({
-                for (error, &spread) in errors.iter_mut().zip(&design.error_spreads) {
-                    *error = *error * spread;
-                }
-                self.mean_error = centre(errors);
-                design.basis.project(errors, noise);
-                rss = (dot(errors, errors) - dot(noise, noise)).at_least(Pack::ZERO);
+                self.mean_error = basis.centre(&mut errors);
+                basis.project(&errors, &mut self.noise);
+                rss = (dot(&errors, &errors) - dot(&self.noise, &self.noise)).at_least(Pack::ZERO);
             });
         }
-        let projections: Vec<Pack> = noise.iter().zip(&design.signal).map(|(&noise, &s)| noise + s).collect();
-        simd!(self.spectrum.set(&design.basis.singular_values, &projections, rss));
+        self.centred_errors = errors;
+        let projections: Vec<Pack> =
+            self.noise.iter().zip(&self.signal).map(|(&noise, &s)| noise + s).collect();
+        simd!(self.spectrum.set(&basis.singular_values, &projections, rss));
     }
 
     fn spectrum(&self) -> &Spectrum<Pack> {
         &self.spectrum
     }
 
-    fn fit(&self, factors: &[Pack], errors: &mut [Pack], excess: &mut [Pack]) {
-        let (beta, loadings) = (&self.model.beta, &self.design.loadings);
-        let (alpha, projections) = (self.spectrum.alpha(), self.spectrum.projections());
-        let filters = factors.chunks_exact(alpha.len()).zip(errors.chunks_exact_mut(beta.len()));
-        simd!(for ((factors, errors), excess) in filters.zip(excess) {
-            for (error, &beta) in errors.iter_mut().zip(beta) {
-                *error = Pack::splat(-beta);
-            }
+    fn beta(&self) -> &[Pack] {
+        &self.beta
+    }
+
+    fn fit(&self, vectors: &mut [Pack], misses: &mut [Miss]) {
+        let (d, mut coefficients) = (self.spectrum.singular_values(), self.signal.clone());
+        simd!(for (errors, miss) in vectors.chunks_exact_mut(self.beta.len()).zip(misses) {
             let mut misfit = Pack::ZERO;
-            for (k, &f) in factors.iter().enumerate() {
-                let coefficient = f * alpha[k];
-                for (error, &loading) in errors.iter_mut().zip(loadings.col_as_slice(k)) {
-                    *error += coefficient * loading;
-                }
-                misfit += (f * projections[k] - self.design.signal[k]).squared();
+            for (k, coefficient) in coefficients.iter_mut().enumerate() {
+                *coefficient = errors[k];
+                misfit += (errors[k] * d[k] - self.signal[k]).squared();
             }
-            *excess = self.mean_error.squared() + misfit * (self.model.n as f64).recip();
+            for (error, &beta) in errors.iter_mut().zip(&self.beta) {
+                *error = -beta;
+            }
+            add_product(&self.design.loadings, &coefficients, errors);
+            *miss = match self.design.steps.is_empty() {
+                true => Miss { level: self.mean_error, slopes: misfit * (self.model.cell.n as f64).recip() },
+                false => self.miss(errors),
+            };
         });
+    }
+
+    fn miss(&self, errors: &[Pack]) -> Miss {
+        let cell = &self.model.cell;
+        // Outliers move the means through which the fit passes.
+        let shifts = (0..cell.n).map(|row| cell.outliers.unwrap_or_default().shifts(row, cell.n));
+        let drift = shifts.map(|[_, recorded, real]| recorded + real).sum::<f64>() / cell.n as f64;
+        let level =
+            self.mean_error - self.along_steps(errors) * (drift * f64::from(cell.preparation.intercept));
+        Miss { level, slopes: simd!(self.design.variance_of(errors)) }
     }
 
     fn loadings(&self) -> Vec<Pack> {
@@ -133,6 +196,23 @@ impl Sampler for FixedSampler<'_> {
         Pack::splat(self.design.largest_vif)
     }
 
+    fn means(&self) -> Vec<Pack> {
+        let share = f64::from(self.design.basis.intercept) / self.model.cell.n as f64;
+        let mut means: Vec<Pack> = self.design.x.col_iter().map(|x| Pack::splat(x.sum() * share)).collect();
+        means.push(dot(&means, &self.beta) + self.mean_error);
+        means
+    }
+
+    fn rows(&self, rows: &mut Vec<Pack>) {
+        self.write_rows(self.centred_errors().into_iter().map(|error| self.mean_error + error), rows);
+    }
+
+    fn validation_rows(&self, rows: &mut Vec<Pack>) {
+        let mut errors = vec![Pack::ZERO; self.model.cell.n];
+        self.draw_errors(&mut self.streams.generator(Purpose::Validation, self.batch), &mut errors);
+        self.write_rows(errors.into_iter(), rows);
+    }
+
     fn rotate_rows(&self, rows: &mut Vec<Pack>) {
         let u = &self.design.basis.u;
         let row = |(i, y)| (0..u.ncols()).map(move |k| Pack::splat(u[(i, k)])).chain([y]);
@@ -140,16 +220,23 @@ impl Sampler for FixedSampler<'_> {
         rows.extend(self.centred_response().into_iter().enumerate().flat_map(row));
     }
 
-    fn hold_out(&self, held_out: &mut Vec<HeldOut<Pack>>, _: &mut Vec<Pack>) {
-        let y = self.centred_response();
+    fn hold_out(
+        &self,
+        holdout: Holdout,
+        response: Option<&[Pack]>,
+        held_out: &mut Vec<HeldOut<Pack>>,
+        _: &mut Vec<Pack>,
+    ) {
+        let y = response.map_or_else(|| self.centred_response(), <[Pack]>::to_vec);
+        let splits = if holdout == Holdout::EachRow { &self.design.single_rows } else { &self.design.folds };
         let pick = |rows: &[usize]| rows.iter().map(|&row| y[row]).collect::<Vec<_>>();
         let mut spent = std::mem::take(held_out).into_iter().map(|fold| fold.scores);
-        let folds = self.design.folds.iter().map(|fold| {
+        let folds = splits.iter().map(|fold| {
             let (mut kept, mut response) = (pick(&fold.training_rows), pick(&fold.rows));
             let mut training = fold.training.blank_spectrum();
             let mut projections = vec![Pack::ZERO; training.rank()];
             simd!({
-                let mean = centre(&mut kept);
+                let mean = fold.training.centre(&mut kept);
                 for value in &mut response {
                     *value -= mean;
                 }
@@ -163,20 +250,17 @@ impl Sampler for FixedSampler<'_> {
         });
         held_out.extend(folds);
     }
-
-    fn data(&self, lane: usize) -> (Mat<f64>, Vec<f64>) {
-        let x = &self.design.x;
-        let response = |(i, error): (usize, Pack)| {
-            let mean: f64 = x.row(i).iter().zip(&self.model.beta).map(|(x, beta)| x * beta).sum();
-            mean + (self.mean_error + error).0[lane]
-        };
-        (x.clone(), self.centred_errors().into_iter().enumerate().map(response).collect())
-    }
 }
 
 impl Basis {
     fn blank_spectrum(&self) -> Spectrum<Pack> {
-        Spectrum::new(self.u.nrows(), true, self.varying_predictors, self.u.ncols())
+        Spectrum::new(self.u.nrows(), self.intercept, self.varying_predictors, self.u.ncols())
+    }
+
+    /// Subtracts the mean and returns it, if there is an intercept.
+    #[inline(always)]
+    fn centre(&self, values: &mut [Pack]) -> Pack {
+        if self.intercept { centre(values) } else { Pack::ZERO }
     }
 
     /// `projections` = U'·`vector`.
@@ -194,10 +278,16 @@ impl Basis {
     /// `vector` += U·`coordinates`.
     #[inline(always)]
     fn add_expanded(&self, coordinates: &[Pack], vector: &mut [Pack]) {
-        for (k, &coordinate) in coordinates.iter().enumerate() {
-            for (value, &u) in vector.iter_mut().zip(self.u.col_as_slice(k)) {
-                *value += coordinate * u;
-            }
+        add_product(&self.u, coordinates, vector);
+    }
+}
+
+/// `vector` += `matrix`·`weights`.
+#[inline(always)]
+fn add_product(matrix: &Mat<f64>, weights: &[Pack], vector: &mut [Pack]) {
+    for (k, &weight) in weights.iter().enumerate() {
+        for (value, &entry) in vector.iter_mut().zip(matrix.col_as_slice(k)) {
+            *value += weight * entry;
         }
     }
 }

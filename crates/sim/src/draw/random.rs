@@ -1,13 +1,14 @@
 //! Replications whose predictors are drawn afresh.
 
-use collinear_core::faer::Mat;
-use collinear_core::spectral::{HeldOut, Pack, Real, Spectrum};
+use collinear_core::spectral::{HeldOut, Holdout, Pack, Real, Spectrum};
 use collinear_core::{Folds, simd};
 
 use super::source::Source;
-use super::{Sampler, Streams};
+use super::{Miss, Sampler};
+use crate::Cell;
 use crate::batch::{Reduction, Scatter, add_scaled, fused_dot};
 use crate::model::{Covariance, Model};
+use crate::random::{Purpose, Streams};
 
 pub(super) struct RandomSampler<'a> {
     source: Source<'a>,
@@ -17,46 +18,63 @@ pub(super) struct RandomSampler<'a> {
 
 impl<'a> RandomSampler<'a> {
     pub fn new(model: &'a Model, covariance: &'a Covariance, streams: Streams) -> Self {
-        let (n, p) = (model.n, model.beta.len());
-        let source = Source { model, covariance, streams, batch: 0 };
-        Self { source, reduction: Reduction::new(p), spectrum: spectrum_of(n, p) }
+        let (cell, beta) = (&model.cell, model.beta.iter().map(|&beta| Pack::splat(beta)).collect());
+        Self {
+            source: Source { model, covariance, streams, batch: 0, beta },
+            reduction: Reduction::new(cell.p, cell.preparation.scaling()),
+            spectrum: spectrum_of(cell, cell.n),
+        }
+    }
+
+    #[inline(always)]
+    fn miss_at(&self, intercept: Pack, errors: &[Pack]) -> Miss {
+        Miss { level: intercept, slopes: self.source.covariance.variance_of(errors) }
     }
 }
 
-fn spectrum_of(n: usize, p: usize) -> Spectrum<Pack> {
-    Spectrum::new(n, true, p, p.min(n - 1))
+fn spectrum_of(cell: &Cell, rows: usize) -> Spectrum<Pack> {
+    Spectrum::new(rows, cell.preparation.intercept, cell.p, cell.p.min(cell.preparation.df(rows)))
 }
 
 impl Sampler for RandomSampler<'_> {
-    fn draw(&mut self, batch: u64) {
+    fn draw(&mut self, batch: u64, done: &dyn Fn(u64)) {
         let Self { source, reduction, spectrum } = self;
         source.batch = batch;
+        source.model.redraw_beta(source.streams, batch, &mut source.beta);
         source.draw(&mut reduction.scatter);
-        reduction.decompose(spectrum);
+        if !source.model.cell.preparation.intercept {
+            reduction.scatter.move_to_origin(spectrum.rows());
+        }
+        reduction.decompose(spectrum, done);
     }
 
     fn spectrum(&self) -> &Spectrum<Pack> {
         &self.spectrum
     }
 
-    fn fit(&self, factors: &[Pack], errors: &mut [Pack], excess: &mut [Pack]) {
-        let (beta, alpha, means) =
-            (&self.source.model.beta, self.spectrum.alpha(), &self.reduction.scatter.means);
-        let (p, rank) = (beta.len(), alpha.len());
-        simd!(for (vector, factors) in errors.chunks_exact_mut(p).zip(factors.chunks_exact(rank)) {
-            for ((value, &f), &alpha) in vector.iter_mut().zip(factors).zip(alpha) {
-                *value = f * alpha;
-            }
-            vector[rank..].fill(Pack::ZERO);
-        });
-        self.reduction.turn_into_slopes(errors);
-        simd!(for (slopes, excess) in errors.chunks_exact_mut(p).zip(excess) {
+    fn beta(&self) -> &[Pack] {
+        &self.source.beta
+    }
+
+    fn fit(&self, vectors: &mut [Pack], misses: &mut [Miss]) {
+        let (beta, means) = (&self.source.beta, &self.reduction.scatter.means);
+        let (p, rank) = (beta.len(), self.spectrum.rank());
+        if rank < p {
+            vectors.chunks_exact_mut(p).for_each(|vector| vector[rank..].fill(Pack::ZERO));
+        }
+        self.reduction.turn_into_slopes(vectors);
+        simd!(for (slopes, miss) in vectors.chunks_exact_mut(p).zip(misses) {
             let intercept = means[p] - fused_dot(slopes, means);
             for (slope, &beta) in slopes.iter_mut().zip(beta) {
-                *slope = *slope - beta;
+                *slope -= beta;
             }
-            *excess = intercept.squared() + self.source.covariance.variance_of(slopes);
+            *miss = self.miss_at(intercept, slopes);
         });
+    }
+
+    fn miss(&self, errors: &[Pack]) -> Miss {
+        let (beta, means) = (&self.source.beta, &self.reduction.scatter.means);
+        simd!(self.miss_at(means[beta.len()] - fused_dot(beta, means) - fused_dot(errors, means), errors))
     }
 
     fn loadings(&self) -> Vec<Pack> {
@@ -64,7 +82,7 @@ impl Sampler for RandomSampler<'_> {
     }
 
     fn largest_vif(&self) -> Pack {
-        let (loadings, scales) = (self.loadings(), &self.reduction.scales);
+        let (loadings, scales) = (self.loadings(), &self.reduction.inverse_lengths);
         scales.iter().enumerate().fold(Pack::ONE, |largest, (j, &scale)| {
             let terms = loadings[j..].iter().step_by(scales.len()).zip(self.spectrum.eigenvalues());
             largest
@@ -72,8 +90,24 @@ impl Sampler for RandomSampler<'_> {
         })
     }
 
+    fn means(&self) -> Vec<Pack> {
+        self.reduction.scatter.means.clone()
+    }
+
+    fn rows(&self, rows: &mut Vec<Pack>) {
+        self.source.rows(rows);
+    }
+
+    fn validation_rows(&self, rows: &mut Vec<Pack>) {
+        let cell = &self.source.model.cell;
+        rows.clear();
+        self.source.each_row(Purpose::Validation, cell.validation_rows.unwrap_or(cell.n), |row| {
+            rows.extend_from_slice(row)
+        });
+    }
+
     fn rotate_rows(&self, rows: &mut Vec<Pack>) {
-        let (n, width, rank) = (self.source.model.n, self.source.width(), self.spectrum.rank());
+        let (n, width, rank) = (self.source.model.cell.n, self.source.width(), self.spectrum.rank());
         let (mut loadings, mut row) = (self.loadings(), vec![Pack::ZERO; width]);
         self.source.rows(rows);
         simd!({
@@ -95,11 +129,19 @@ impl Sampler for RandomSampler<'_> {
         rows.truncate(n * (rank + 1));
     }
 
-    /// The rows are exchangeable, so dealing them in turn is as good as a shuffle.
-    fn hold_out(&self, held_out: &mut Vec<HeldOut<Pack>>, rows: &mut Vec<Pack>) {
-        let (n, width) = (self.source.model.n, self.source.width());
+    /// Dealing the rows in turn is as good as a shuffle, and it spreads any outliers evenly.
+    fn hold_out(
+        &self,
+        holdout: Holdout,
+        response: Option<&[Pack]>,
+        held_out: &mut Vec<HeldOut<Pack>>,
+        rows: &mut Vec<Pack>,
+    ) {
+        let (cell, width) = (&self.source.model.cell, self.source.width());
+        let (n, p) = (cell.n, cell.p);
         self.source.rows(rows);
-        let (count, p) = (Folds::default().count.min(n), width - 1);
+        rows.chunks_exact_mut(width).zip(response.unwrap_or_default()).for_each(|(row, &y)| row[p] = y);
+        let count = if holdout == Holdout::EachRow { n } else { Folds::default().count.min(n) };
         let rows_of = |fold: usize| rows.chunks_exact(width).skip(fold).step_by(count);
         let scatter_of = |fold| {
             let mut scatter = Scatter::new(width);
@@ -108,14 +150,17 @@ impl Sampler for RandomSampler<'_> {
             scatter
         };
         let folds: Vec<Scatter> = (0..count).map(scatter_of).collect();
-        let mut reduction = Reduction::new(p);
+        let mut reduction = Reduction::new(p, cell.preparation.scaling());
         let mut spent = std::mem::take(held_out).into_iter().map(|fold| fold.scores);
         leave_each_out(&folds, Scatter::new(width), &mut |others| {
             let mut held = rows_of(held_out.len()).collect::<Vec<_>>().concat();
             let rows = held.len() / width;
-            let mut training = spectrum_of(n - rows, p);
+            let mut training = spectrum_of(cell, n - rows);
             reduction.scatter = others;
-            reduction.decompose(&mut training);
+            if !cell.preparation.intercept {
+                reduction.scatter.move_to_origin(n - rows);
+            }
+            reduction.decompose(&mut training, &|_| {});
             let loadings = reduction.loadings(training.rank());
             let mut scores = spent.next().unwrap_or_default();
             scores.clear();
@@ -132,13 +177,6 @@ impl Sampler for RandomSampler<'_> {
             let response = held.chunks_exact(width).map(|row| row[p]).collect();
             held_out.push(HeldOut { training, scores, response, rows });
         });
-    }
-
-    fn data(&self, lane: usize) -> (Mat<f64>, Vec<f64>) {
-        let (mut rows, width) = (Vec::new(), self.source.width());
-        self.source.rows(&mut rows);
-        let x = Mat::from_fn(self.source.model.n, width - 1, |i, j| rows[i * width + j].0[lane]);
-        (x, rows.chunks_exact(width).map(|row| row[width - 1].0[lane]).collect())
     }
 }
 

@@ -2,33 +2,34 @@
 //!
 //! Normal predictors look the same from every direction. So as long as the errors are independent
 //! of them, the fit sees only Bartlett's triangular factor and the errors' mean and length, and no
-//! rows of X need be drawn. Heteroscedastic errors depend on X, and are drawn with it row by row.
+//! rows of X need be drawn. Heteroscedastic errors and outliers are drawn with X row by row.
 
 use collinear_core::simd;
 use collinear_core::spectral::{Pack, Real};
 
-use super::{Generator, Purpose, Streams};
 use crate::Errors;
 use crate::batch::{Reflector, Scatter, add_scaled, centre, fused_dot, uncentre};
-use crate::model::{Covariance, Model};
+use crate::model::{Covariance, Model, Noise};
+use crate::random::{Generator, Purpose, Streams};
 
 pub(super) struct Source<'a> {
     pub model: &'a Model,
     pub covariance: &'a Covariance,
     pub streams: Streams,
     pub batch: u64,
+    pub beta: Vec<Pack>,
 }
 
 impl Source<'_> {
     /// The columns of [X y].
     pub fn width(&self) -> usize {
-        self.model.beta.len() + 1
+        self.beta.len() + 1
     }
 
     pub fn draw(&self, scatter: &mut Scatter) {
-        if let Errors::Heteroscedastic(strength) = self.model.errors {
+        if self.draws_rows() {
             scatter.clear();
-            return self.each_heteroscedastic_row(strength, |row| scatter.push(row));
+            return self.each_row(Purpose::Replications, self.model.cell.n, |row| scatter.push(row));
         }
         self.standard(scatter, |_| {});
         simd!({
@@ -42,10 +43,10 @@ impl Source<'_> {
     /// Writes the rows behind `draw`'s scatter. Those that it did not draw come from their exact
     /// conditional distribution: the means plus Q·T, for a uniformly random centred orthonormal Q.
     pub fn rows(&self, rows: &mut Vec<Pack>) {
-        let (n, width) = (self.model.n, self.width());
+        let (n, width) = (self.model.cell.n, self.width());
         rows.clear();
-        if let Errors::Heteroscedastic(strength) = self.model.errors {
-            return self.each_heteroscedastic_row(strength, |row| rows.extend_from_slice(row));
+        if self.draws_rows() {
+            return self.each_row(Purpose::Replications, n, |row| rows.extend_from_slice(row));
         }
         let (mut scatter, mut errors) = (Scatter::new(width), Vec::new());
         self.standard(&mut scatter, |drawn| errors.extend_from_slice(drawn));
@@ -85,11 +86,11 @@ impl Source<'_> {
     /// Turns independent unit variates, zero before `first`, into predictors and a response.
     #[inline(always)]
     fn mix(&self, row: &mut [Pack], first: usize) {
-        let (x, y) = row.split_at_mut(self.model.beta.len());
+        let (x, y) = row.split_at_mut(self.beta.len());
         self.covariance.mix(x, first);
-        let mut response = y[0] * self.model.sigma;
-        for (&x, &beta) in x.iter().zip(&self.model.beta) {
-            response = x.mul_add(Pack::splat(beta), response);
+        let mut response = y[0] * self.model.cell.sigma;
+        for (&x, &beta) in x.iter().zip(&self.beta) {
+            response = x.mul_add(beta, response);
         }
         y[0] = response;
     }
@@ -97,7 +98,8 @@ impl Source<'_> {
     /// The scatter of independent standard normal predictors and unit errors. Errors that are not
     /// normal are drawn one by one, and shown to `visit`.
     fn standard(&self, Scatter { means, root, .. }: &mut Scatter, visit: impl FnMut(&[Pack])) {
-        let (n, width, mut generator) = (self.model.n, self.width(), self.generator(Purpose::Replications));
+        let (n, width, mut generator) =
+            (self.model.cell.n, self.width(), self.generator(Purpose::Replications));
         let rows = width.min(n - 1);
         root.resize(rows * width, Pack::ZERO);
         // The variates are drawn together at the front, and moved to their rows from the last up.
@@ -120,7 +122,7 @@ impl Source<'_> {
                 *mean = *mean * (n as f64).sqrt().recip();
             }
         });
-        if self.model.errors != Errors::Normal {
+        if self.model.cell.errors != Errors::Normal {
             let (mean, squares) = self.error_moments(&mut generator, visit);
             let normal = root.chunks_exact(width).fold(Pack::ZERO, |sum, row| sum + row[width - 1].squared());
             let stretch = (squares / normal).sqrt();
@@ -132,9 +134,10 @@ impl Source<'_> {
     /// The mean of n errors, and their sum of squares about it.
     fn error_moments(&self, generator: &mut Generator, mut visit: impl FnMut(&[Pack])) -> (Pack, Pack) {
         let (mut chunk, mut mean, mut squares) = ([Pack::ZERO; 64], Pack::ZERO, Pack::ZERO);
-        for earlier in (0..self.model.n).step_by(chunk.len()) {
-            let errors = &mut chunk[..(self.model.n - earlier).min(64)];
-            self.model.errors.fill(errors, generator);
+        let mut noise = Noise::new(self.model.cell.errors);
+        for earlier in (0..self.model.cell.n).step_by(chunk.len()) {
+            let errors = &mut chunk[..(self.model.cell.n - earlier).min(64)];
+            noise.fill(errors, generator);
             visit(errors);
             let share = errors.len() as f64 / (earlier + errors.len()) as f64;
             simd!({
@@ -146,15 +149,37 @@ impl Source<'_> {
         (mean, squares)
     }
 
-    fn each_heteroscedastic_row(&self, strength: f64, mut visit: impl FnMut(&[Pack])) {
-        let (mut generator, p) = (self.generator(Purpose::Replications), self.width() - 1);
-        let mut row = vec![Pack::ZERO; p + 1];
-        for _ in 0..self.model.n {
+    fn draws_rows(&self) -> bool {
+        matches!(self.model.cell.errors, Errors::Heteroscedastic(_))
+            || self.model.cell.contamination().is_some()
+    }
+
+    /// Draws `count` rows, one at a time.
+    pub fn each_row(&self, purpose: Purpose, count: usize, mut visit: impl FnMut(&[Pack])) {
+        let (cell, p, mut generator) = (&self.model.cell, self.beta.len(), self.generator(purpose));
+        let (mut row, mut noise) = (vec![Pack::ZERO; p + 1], Noise::new(cell.errors));
+        let (outliers, spread) =
+            (cell.outliers.unwrap_or_default(), cell.rescale.variance(cell.n).unwrap_or(1.0).sqrt());
+        let moved = outliers.columns.unwrap_or(p);
+        let lever = self.beta[..moved].iter().fold(Pack::ZERO, |sum, &beta| sum + beta * spread);
+        for number in 0..count {
             generator.fill_normal(&mut row);
-            // The variance is exp(γz)/E[exp(γz)], where z is the standardised first predictor.
-            let z = self.covariance.first_standardised(&row[..p]);
-            row[p] = row[p] * z.map(|z| (strength * (z - strength / 2.0) / 2.0).exp());
+            match cell.errors {
+                Errors::Normal => {}
+                Errors::Heteroscedastic(strength) => {
+                    // The variance is exp(γz)/E[exp(γz)], where z is the standardised first predictor.
+                    let z = self.covariance.first_standardised(&row[..p]);
+                    row[p] = row[p] * z.map(|z| (strength * (z - strength / 2.0) / 2.0).exp());
+                }
+                _ => noise.fill(&mut row[p..], &mut generator),
+            }
             simd!(self.mix(&mut row, 0));
+            if let shifts @ [y, recorded, real] = outliers.shifts(number, count)
+                && shifts != [0.0; 3]
+            {
+                row[..moved].iter_mut().for_each(|x| *x = *x + (recorded + real) * spread);
+                row[p] += lever * real + y * cell.sigma;
+            }
             visit(&row);
         }
     }

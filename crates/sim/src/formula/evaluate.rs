@@ -4,7 +4,24 @@ use collinear_core::simd;
 use collinear_core::spectral::{Pack, Real, Spectrum, geometric_mean, median};
 use collinear_syntax::Operator as Arithmetic;
 
-use super::{Formula, Map, Operator, Reduction, Step, Variable};
+use super::step::{Map, Operator, Reduction, Step, Variable};
+
+/// What a formula's names stand for.
+#[derive(Clone, Copy)]
+pub(crate) struct Inputs<'a> {
+    pub spectrum: &'a Spectrum<Pack>,
+    pub p: usize,
+    /// The value of each rule that the formula names.
+    pub rules: &'a [Pack],
+    pub k: Pack,
+    pub d: Pack,
+}
+
+impl<'a> Inputs<'a> {
+    pub fn of(spectrum: &'a Spectrum<Pack>, p: usize, rules: &'a [Pack]) -> Self {
+        Self { spectrum, p, rules, k: Pack::splat(f64::NAN), d: Pack::splat(f64::NAN) }
+    }
+}
 
 /// Operands end to end, each one number or one per component.
 #[derive(Default)]
@@ -13,34 +30,53 @@ pub(crate) struct Stack {
     starts: Vec<usize>,
 }
 
-impl Formula {
-    pub(crate) fn evaluate<'a>(
-        &self,
-        spectrum: &Spectrum<Pack>,
-        k: Pack,
-        stack: &'a mut Stack,
-    ) -> &'a [Pack] {
-        stack.values.clear();
-        stack.starts.clear();
-        simd!(for &step in &self.steps {
+impl Stack {
+    pub(super) fn run(&mut self, steps: &[Step], inputs: &Inputs<'_>) -> &[Pack] {
+        let spectrum = inputs.spectrum;
+        self.values.clear();
+        self.starts.clear();
+        simd!(for &step in steps {
             match step {
-                Step::Number(number) => stack.push(&[Pack::splat(number)]),
-                Step::Variable(Variable::N) => stack.push(&[Pack::splat(spectrum.rows() as f64)]),
-                Step::Variable(Variable::P) => stack.push(&[Pack::splat(spectrum.rank() as f64)]),
-                Step::Variable(Variable::Sigma2) => stack.push(&[spectrum.sigma2()]),
-                Step::Variable(Variable::K) => stack.push(&[k]),
-                Step::Variable(Variable::Lambda) => stack.push(spectrum.eigenvalues()),
-                Step::Variable(Variable::Alpha) => stack.push(spectrum.alpha()),
-                Step::Map(map) => stack.map(map),
-                Step::Combine(operator) => stack.combine(operator),
-                Step::Reduce(reduction) => stack.reduce(reduction),
+                Step::Number(number) => self.push(&[Pack::splat(number)]),
+                Step::Variable(Variable::N) => self.push(&[Pack::splat(spectrum.rows() as f64)]),
+                Step::Variable(Variable::P) => self.push(&[Pack::splat(inputs.p as f64)]),
+                Step::Variable(Variable::Rank) => self.push(&[Pack::splat(spectrum.rank() as f64)]),
+                Step::Variable(Variable::Sigma2) => self.push(&[spectrum.sigma2()]),
+                Step::Variable(Variable::K) => self.push(&[inputs.k]),
+                Step::Variable(Variable::D) => self.push(&[inputs.d]),
+                Step::Variable(Variable::Lambda) => self.push(spectrum.eigenvalues()),
+                Step::Variable(Variable::Alpha) => self.push(spectrum.alpha()),
+                Step::Variable(Variable::J) => {
+                    self.push(&(1..=inputs.p).map(|j| Pack::splat(j as f64)).collect::<Vec<_>>());
+                }
+                Step::Rule(number) => self.push(&[inputs.rules[number]]),
+                Step::Recall(number) => self.recall(number),
+                Step::Map(map) => self.map(map),
+                Step::Combine(operator) => self.combine(operator),
+                Step::Reduce(reduction) => self.reduce(reduction),
+                Step::Element => self.pick(element),
+                Step::Quantile => self.pick(quantile),
             }
         });
-        &stack.values
+        &self.values[self.top()..]
     }
-}
 
-impl Stack {
+    #[inline(always)]
+    fn recall(&mut self, number: usize) {
+        self.starts.push(self.values.len());
+        self.values.extend_from_within(self.starts[number]..self.starts[number + 1]);
+    }
+
+    /// Replaces a vector and a number by what `pick` makes of them in each lane.
+    fn pick(&mut self, pick: fn(&[Pack], usize, f64) -> Option<f64>) {
+        let end = self.top();
+        self.starts.pop();
+        let (top, number) = (self.top(), self.values[end]);
+        self.values[top] =
+            Pack::from_fn(|lane| pick(&self.values[top..end], lane, number.0[lane]).unwrap_or(f64::NAN));
+        self.values.truncate(top + 1);
+    }
+
     #[inline(always)]
     fn push(&mut self, operand: &[Pack]) {
         self.starts.push(self.values.len());
@@ -98,11 +134,25 @@ impl Stack {
             Reduction::Mean => Operator::ADD.fold(operand) / operand.len() as f64,
             Reduction::Geomean => geometric_mean(operand),
             Reduction::Median => median(operand),
-            Reduction::Element(j) => operand.get(j).copied().unwrap_or(Pack::splat(f64::NAN)),
-            Reduction::Last => operand[operand.len() - 1],
         };
         self.values.truncate(top + 1);
     }
+}
+
+fn element(vector: &[Pack], lane: usize, position: f64) -> Option<f64> {
+    Some(vector.get((position as usize).checked_sub(1)?)?.0[lane])
+}
+
+/// R's default, which interpolates between the order statistics at (length − 1)·`probability`.
+fn quantile(vector: &[Pack], lane: usize, probability: f64) -> Option<f64> {
+    let mut sorted: Vec<f64> = vector.iter().map(|value| value.0[lane]).collect();
+    if !(0.0..=1.0).contains(&probability) || sorted.iter().any(|value| value.is_nan()) {
+        return None;
+    }
+    sorted.sort_unstable_by(f64::total_cmp);
+    let position = (sorted.len() - 1) as f64 * probability;
+    let (below, above) = (sorted[position as usize], sorted[position.ceil() as usize]);
+    Some(if below == above { below } else { below * (1.0 - position.fract()) + above * position.fract() })
 }
 
 impl Operator {

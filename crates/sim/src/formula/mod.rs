@@ -2,106 +2,12 @@
 
 mod compile;
 mod evaluate;
+mod program;
+mod step;
 
-use std::fmt;
-
-use serde::{Deserialize, Serialize};
-
-pub(crate) use evaluate::Stack;
-
-/// A checked formula over a replication's spectrum. It displays as it was typed.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(into = "String", try_from = "String")]
-pub(crate) struct Formula {
-    text: String,
-    /// In postfix order.
-    steps: Vec<Step>,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Role {
-    /// Gives k or d, so one number.
-    Parameter,
-    /// Gives a factor for each component.
-    Filter { has_k: bool },
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum Step {
-    Number(f64),
-    Variable(Variable),
-    Map(Map),
-    Combine(Operator),
-    Reduce(Reduction),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum Variable {
-    N,
-    P,
-    Sigma2,
-    K,
-    Lambda,
-    Alpha,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum Map {
-    Negate,
-    Sqrt,
-    Log,
-    Exp,
-    Abs,
-    WholePower(i32),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum Operator {
-    Arithmetic(collinear_syntax::Operator),
-    Min,
-    Max,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum Reduction {
-    Fold(Operator),
-    Mean,
-    Geomean,
-    Median,
-    /// Counting from 0.
-    Element(usize),
-    Last,
-}
-
-impl Formula {
-    pub(crate) fn parse(text: &str, role: Role) -> Result<Self, String> {
-        Ok(Self { text: text.into(), steps: compile::steps(text, role)? })
-    }
-
-    pub(crate) fn ignores_response(&self) -> bool {
-        !self.steps.iter().any(|step| matches!(step, Step::Variable(Variable::Sigma2 | Variable::Alpha)))
-    }
-}
-
-impl fmt::Display for Formula {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.text)
-    }
-}
-
-impl From<Formula> for String {
-    fn from(formula: Formula) -> Self {
-        formula.text
-    }
-}
-
-impl TryFrom<String> for Formula {
-    type Error = String;
-
-    fn try_from(text: String) -> Result<Self, String> {
-        Self::parse(&text, Role::Filter { has_k: true })
-    }
-}
+pub(crate) use evaluate::{Inputs, Stack};
+pub(crate) use program::{Formula, slopes};
+pub(crate) use step::Role;
 
 #[cfg(test)]
 mod tests {
@@ -112,7 +18,7 @@ mod tests {
 
     use super::*;
 
-    /// n = 12, λ = (4, 1, ¼), α = (1, −3, 8), s² = 2 and k = 5.
+    /// n = 12, λ = (4, 1, ¼), α = (1, −3, 8), s² = 2 k = 5, d = ½, and a rule gives 1.
     fn value(text: &str) -> Result<Vec<f64>, String> {
         let mut spectrum = Spectrum::new(12, true, 3, 3);
         spectrum.set(
@@ -120,17 +26,20 @@ mod tests {
             &[2.0, -3.0, 4.0].map(Pack::splat),
             Pack::splat(16.0),
         );
-        let formula = Formula::parse(text, Role::Filter { has_k: true })?;
-        Ok(formula
-            .evaluate(&spectrum, Pack::splat(5.0), &mut Stack::default())
-            .iter()
-            .map(|v| v.0[7])
-            .collect())
+        let formula = Formula::parse(text, Role::ANY)?;
+        let inputs =
+            Inputs { k: Pack::splat(5.0), d: Pack::splat(0.5), ..Inputs::of(&spectrum, 3, &[Pack::ONE]) };
+        Ok(formula.evaluate(&inputs, &mut Stack::default()).iter().map(|v| v.0[7]).collect())
     }
 
     #[test]
     fn formulas_mean_what_they_do_in_r() {
-        let cases: [(&str, &[f64]); 17] = [
+        let cases: [(&str, &[f64]); 22] = [
+            ("m = alpha^2; top <- max(m); m / top + top * d", &[32.0 + 1.0 / 64.0, 32.0 + 9.0 / 64.0, 33.0]),
+            ("quantile(alpha, 0.25) + quantile(lambda, 1) + quantile(lambda, 0.9)", &[6.4]),
+            ("hkb = 2 * hkb; hkb + rank", &[5.0]),
+            ("lambda[rank - 1] + (alpha * 2)[2]", &[-5.0]),
+            ("(alpha == 1 | !lambda >= 1) + 7 %% 4", &[4.0, 3.0, 4.0]),
             ("lambda[1] + alpha[ 2 ] * alpha[p]", &[-20.0]),
             ("lambda > 2 - 1", &[1.0, 0.0, 0.0]),
             ("(alpha <= 1) + 2 * (alpha >= 1) + 4 * (alpha < 1)", &[3.0, 5.0, 2.0]),
@@ -160,6 +69,8 @@ mod tests {
     fn an_undefined_term_is_never_hidden() {
         for text in [
             "alpha[4]",
+            "quantile(alpha, 2)",
+            "quantile(log(alpha), 0)",
             "sum(log(alpha) > 0)",
             "max(0, log(alpha))",
             "min(sqrt(alpha))",
@@ -178,6 +89,9 @@ mod tests {
             ("alpha[0]", "from 1"),
             ("sqr(n)", "did you mean `sqrt`"),
             ("(n + 1", "`)`"),
+            ("m = 2", "needs a last"),
+            ("n = 2; n", "another name"),
+            ("quantile(alpha)", "two arguments"),
             ("n p", "character 3"),
             ("", "ends"),
             ("sum(alpha, n)", "one argument"),
@@ -187,7 +101,7 @@ mod tests {
             (&"-".repeat(100), "nested"),
         ];
         for (text, expected) in cases {
-            let message = Formula::parse(text, Role::Parameter).unwrap_err();
+            let message = Formula::parse(text, Role::Parameter { has_k: false, has_d: false }).unwrap_err();
             assert!(message.contains(expected), "{text}: {message}");
         }
     }

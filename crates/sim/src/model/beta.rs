@@ -1,10 +1,13 @@
 //! The true coefficients: a direction, then a size.
 
 use collinear_core::faer::{Mat, MatRef};
+use collinear_core::spectral::{Pack, Real, dot};
 use collinear_core::{Regression, Scaling};
 
 use super::Covariance;
-use crate::{Beta, Cell, Error, Structure};
+use crate::formula;
+use crate::random::Generator;
+use crate::{Beta, Cell, Error, Slopes, Structure};
 
 pub(super) fn for_random(cell: &Cell, covariance: &Covariance) -> Result<Vec<f64>, Error> {
     let equicorrelated = matches!(cell.structure, Some(Structure::Equicorrelated | Structure::Standard));
@@ -19,7 +22,7 @@ pub(super) fn for_random(cell: &Cell, covariance: &Covariance) -> Result<Vec<f64
     sized(cell, direction, variance)
 }
 
-/// `centred` is X less its means, and `shrunk` is what rescaling divided each column by.
+/// `centred` is X less its means, if there is an intercept, and `shrunk` is what rescaling divided each column by.
 pub(super) fn for_fixed(cell: &Cell, centred: &Mat<f64>, shrunk: &[f64]) -> Result<Vec<f64>, Error> {
     let direction = match (&cell.beta, cell.data().and_then(|data| data.fitted.as_ref())) {
         (Beta::Leading | Beta::Trailing, _) => eigenvector(cell, centred.as_ref())?,
@@ -37,9 +40,37 @@ pub(super) fn for_fixed(cell: &Cell, centred: &Mat<f64>, shrunk: &[f64]) -> Resu
 fn stated(cell: &Cell) -> Vec<f64> {
     match &cell.beta {
         Beta::Values(values) => values.to_vec(),
-        Beta::Zero => vec![0.0; cell.p],
+        Beta::Formula(text) => formula::slopes(text, cell.n, cell.p),
+        Beta::Sparse(count) => (0..cell.p).map(|j| f64::from(j < *count)).collect(),
+        Beta::Zero | Beta::Random { .. } => vec![0.0; cell.p],
         _ => vec![1.0; cell.p],
     }
+}
+
+/// Writes a batch of random slopes.
+pub(super) fn draw(slopes: Slopes, sparse: Option<usize>, generator: &mut Generator, beta: &mut [Pack]) {
+    match slopes {
+        Slopes::Uniform => generator.fill_uniform(beta),
+        Slopes::Normal | Slopes::Signs => generator.fill_normal(beta),
+    }
+    if slopes == Slopes::Signs {
+        beta.iter_mut().for_each(|slope| *slope = slope.map(f64::signum));
+    }
+    // Each is kept with the chance (still wanted)/(still to come), which makes all places equally likely.
+    let Some(mut wanted) = sparse.map(|count| Pack::splat(count as f64)) else { return };
+    let mut uniforms = beta.to_vec();
+    generator.fill_uniform(&mut uniforms);
+    for (before, (slope, &uniform)) in beta.iter_mut().zip(&uniforms).enumerate() {
+        let kept = (uniform * (uniforms.len() - before) as f64).if_below(wanted, Pack::ONE, Pack::ZERO);
+        (*slope, wanted) = (*slope * kept + 0.0, wanted - kept);
+    }
+}
+
+/// What `direction` is multiplied by, if the cell states a size. `variance` is that of x'·`direction`.
+#[inline(always)]
+pub(super) fn stated_size<T: Real>(cell: &Cell, direction: &[T], variance: T) -> Option<T> {
+    let for_r2 = cell.population_r2.map(|r2| (T::splat(r2 / (1.0 - r2)) / variance).sqrt() * cell.sigma);
+    for_r2.or(cell.beta_norm.map(|norm| T::splat(norm) / dot(direction, direction).sqrt()))
 }
 
 /// (1, −1, 0, …).
@@ -76,15 +107,14 @@ fn eigenvector(cell: &Cell, x: MatRef<'_, f64>) -> Result<Vec<f64>, Error> {
 /// `variance` is that of the signal x'·`direction`.
 fn sized(cell: &Cell, direction: Vec<f64>, variance: f64) -> Result<Vec<f64>, Error> {
     let length = direction.iter().map(|b| b * b).sum::<f64>().sqrt();
-    let scale = match (cell.population_r2, cell.beta_norm, &cell.beta) {
+    let scale = match (stated_size(cell, &direction, variance), &cell.beta) {
         _ if length == 0.0 || cell.population_r2 == Some(0.0) => 0.0,
-        (Some(r2), ..) => cell.sigma * (r2 / (1.0 - r2) / variance).sqrt(),
-        (_, Some(norm), _) => norm / length,
-        (.., Beta::Values(_) | Beta::Fitted) => 1.0,
-        _ => length.recip(),
+        (Some(scale), _) => scale,
+        (_, Beta::Equal | Beta::Leading | Beta::Trailing) => length.recip(),
+        _ => 1.0,
     };
     match scale.is_finite() {
         true => Ok(direction.into_iter().map(|b| b * scale).collect()),
-        false => Err(Error::NoSignal { beta: cell.beta.to_string() }),
+        false => Err(Error::NoSignal { beta: cell.label(crate::Key::Beta) }),
     }
 }

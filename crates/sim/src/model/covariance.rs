@@ -1,8 +1,9 @@
 //! The predictors' covariance Σ, held as a root L with Σ = LL'.
 
-use collinear_core::faer::{Mat, Side};
+use collinear_core::faer::Mat;
 use collinear_core::spectral::Real;
 
+use crate::study::cholesky;
 use crate::{Cell, Rescale, Structure};
 
 pub(crate) enum Covariance {
@@ -154,13 +155,6 @@ impl Covariance {
     }
 }
 
-/// The Cholesky factor, if the matrix is positive definite by more than rounding.
-pub(crate) fn cholesky(rows: &[Vec<f64>]) -> Option<Mat<f64>> {
-    let matrix = Mat::from_fn(rows.len(), rows.len(), |i, j| rows[i][j]);
-    let root = matrix.llt(Side::Lower).ok()?.L().to_owned();
-    (0..rows.len()).all(|j| root[(j, j)] > 1e-7).then_some(root)
-}
-
 /// A root of a correlation matrix whose singular values fall in equal ratios from first to last by
 /// `kappa`. It starts from cosine eigenvectors, and turns pairs of rows until each has unit length
 /// (Bendel and Mickey's method), which leaves the singular values alone.
@@ -190,6 +184,8 @@ fn conditioned(p: usize, kappa: f64) -> Mat<f64> {
 
 #[cfg(test)]
 mod tests {
+    use collinear_core::faer::Side;
+
     use super::*;
 
     fn sigma(structure: Structure, correlation: f64, p: usize) -> Mat<f64> {

@@ -34,19 +34,27 @@ pub enum Note {
     ZeroBeta,
     /// The estimator made no error at all, so its efficiency is infinite.
     NoError,
+    /// Under Cauchy errors, the errors of an estimator that is not robust may have no mean.
+    CauchyErrors,
+    /// A new row's Cauchy error has an infinite mean square, whatever the estimator.
+    CauchyPrediction,
+    /// Every replication has the same drawn predictors, so the standard error leaves out their draw.
+    OneMatrix,
+    /// The measure needs at least two replications.
+    OneReplication,
 }
 
 impl Note {
-    /// What the cell's design says about the tails of a loss.
-    pub(crate) fn on_tails(cell: &Cell) -> Option<Self> {
-        if cell.has_infinite_risk() {
-            Some(Self::MeanMayBeInfinite)
-        } else if cell.predictors == Predictors::Random
-            && (cell.p.saturating_sub(2)..=cell.p + 4).contains(&cell.n)
-        {
-            Some(Self::FewRows)
-        } else {
-            matches!(cell.errors, Errors::T(..=4.0)).then_some(Self::HeavyErrors)
+    /// What the cell's design says about the tails of an estimator's loss. An estimator that is
+    /// `bounded` does not divide by the smallest eigenvalues, and a `robust` one resists wild errors.
+    pub(crate) fn on_tails(cell: &Cell, bounded: bool, robust: bool) -> Option<Self> {
+        let has_few_rows = cell.predictors == Predictors::Random && cell.df().abs_diff(cell.p) <= 3;
+        match cell.errors {
+            Errors::Cauchy if !robust => Some(Self::CauchyErrors),
+            _ if cell.is_nearly_square() && !bounded => Some(Self::MeanMayBeInfinite),
+            _ if has_few_rows && !bounded => Some(Self::FewRows),
+            Errors::T(..=4.0) if !robust => Some(Self::HeavyErrors),
+            _ => None,
         }
     }
 }
@@ -68,6 +76,12 @@ impl fmt::Display for Note {
             Self::InfiniteK => "the penalty was infinite in some replications; see median_k and k_infinite",
             Self::HeavyTailedK => "the penalty has a heavy tail and its mean may not exist; use median_k",
             Self::NoError => "infinite because the estimator made no error",
+            Self::CauchyErrors => "under Cauchy errors the mean may not exist unless the estimator is robust; use the median",
+            Self::CauchyPrediction => "a new row's Cauchy error has an infinite mean square; use model_error",
+            Self::OneMatrix => {
+                "the Monte Carlo SE leaves out the draw of the fixed predictors, and another seed can give a very different value; set matrices = 20 to average over several"
+            }
+            Self::OneReplication => "undefined because it needs at least two replications",
             Self::ZeroBeta => "undefined because every true slope is zero",
         })
     }

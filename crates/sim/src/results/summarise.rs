@@ -1,25 +1,31 @@
 //! From running sums to estimates, standard errors and standings.
 
-use collinear_core::{Components, Estimator, RidgeRule};
 use rayon::prelude::*;
 
-use super::{CellResults, Estimate, Events, Mean, Note, Results, Standing};
-use crate::tally::{Layout, Moments, Scale, Series, Tally};
-use crate::{Beta, Cell, Errors, Measure, Method, Predictors, Quantity, Study};
+use super::pooled::Pooled;
+use super::{CellResults, Estimate, Events, Note, Results, Standing};
+use crate::study::{Edition, Layout, Series};
+use crate::tally::{Moments, Scale, Tally};
+use crate::tune::is_bounded;
+use crate::{Beta, Cell, Errors, Mean, Measure, Predictors, Quantity, Study};
 
 /// A paired difference within this many standard errors is a tie.
 const TIE: f64 = 2.0;
 
-impl Results {
-    pub(crate) fn new(study: &Study, replications: &[u64], tallies: &[&Tally]) -> Self {
-        let layout = Layout::new(study);
-        let cells = study.cells().par_iter().zip(replications).zip(tallies);
-        let cells = cells.map(|((cell, &replications), tally)| {
-            Summary { study, layout: &layout, medians: layout.medians(cell), cell, replications, tally }
-                .results()
+/// `tallies` has those of each cell's matrices.
+pub(crate) fn summarise(study: &Study, replications: &[u64], tallies: &[Vec<&Tally>]) -> Results {
+    let layout = &Layout::new(study);
+    let cells =
+        study.cells().par_iter().zip(replications).zip(tallies).map(|((cell, &replications), tallies)| {
+            let tails = study.estimators.iter().map(|estimator| {
+                let bounded = || study.edition > Edition::First && is_bounded(estimator, cell);
+                let note = |bounded| Note::on_tails(cell, bounded, estimator.is_robust());
+                note(false).and_then(|_| note(bounded()))
+            });
+            let (medians, sums) = (layout.medians(cell), Pooled::new(layout, tallies));
+            Summary { study, layout, medians, cell, replications, sums, tails: tails.collect() }.results()
         });
-        Self { study: study.clone(), cells: cells.collect() }
-    }
+    Results { study: study.clone(), cells: cells.collect() }
 }
 
 struct Summary<'a> {
@@ -28,7 +34,9 @@ struct Summary<'a> {
     medians: Vec<(usize, Quantity)>,
     cell: &'a Cell,
     replications: u64,
-    tally: &'a Tally,
+    sums: Pooled<'a>,
+    /// What is known of the tails of each estimator's losses.
+    tails: Vec<Option<Note>>,
 }
 
 impl Summary<'_> {
@@ -38,10 +46,10 @@ impl Summary<'_> {
         let rows = estimators
             .clone()
             .flat_map(|(a, e)| measures.iter().filter(|&&m| e.has(m)).map(move |&m| (a, m)));
-        let difference = |(series, moments): (&Series, &Moments)| match *series {
+        let difference = |series: &Series| match *series {
             Series::Difference(a, b, quantity) if a < self.layout.estimators() => {
-                let exists = [a, b].iter().all(|&e| !self.has_infinite_mean(e, Measure::Mean(quantity)));
-                Some((a, b, quantity, moments.summary().filter(|_| exists)?))
+                let exists = [a, b].iter().all(|&e| self.infinite_mean(e, Measure::Mean(quantity)).is_none());
+                Some((a, b, quantity, self.sums.mean(*series).filter(|_| exists)?))
             }
             _ => None,
         };
@@ -50,21 +58,23 @@ impl Summary<'_> {
             replications: self.replications,
             estimates: rows.map(|(a, measure)| self.estimate(a, measure)).collect(),
             events: estimators.map(|(a, _)| self.events(a)).collect(),
-            differences: self.layout.series.iter().zip(&self.tally.moments).filter_map(difference).collect(),
+            differences: self.layout.series.iter().filter_map(difference).collect(),
         };
-        if self.replications > 1 && !self.cell.has_infinite_risk() {
-            self.rank(&mut results, Quantity::CoefMse);
-            self.rank(&mut results, Quantity::PredictionMse);
+        let may_lack_mean =
+            |a: usize| matches!(self.tails[a], Some(Note::MeanMayBeInfinite | Note::CauchyErrors));
+        let mut rivals = (0..self.layout.estimators()).filter(|&a| self.layout.is_ranked(a));
+        if self.replications > 1 && !rivals.any(may_lack_mean) {
+            Quantity::ALL
+                .into_iter()
+                .filter(|it| it.is_loss())
+                .for_each(|loss| self.rank(&mut results, loss));
         }
         results
     }
 
-    fn moments(&self, series: Series) -> &Moments {
-        &self.tally.moments[self.layout.position(series).expect("the layout keeps every measure's series")]
-    }
-
     fn events(&self, a: usize) -> Events {
-        let count = |series| self.layout.position(series).map_or(0, |i| self.tally.moments[i].sum() as u64);
+        let count =
+            |series| self.layout.position(series).map_or(0, |i| self.sums.total.moments[i].sum() as u64);
         let [fallbacks, k_zero, k_infinite] =
             [Series::FellBack(a), Series::KIsZero(a), Series::KIsInfinite(a)].map(count);
         Events { fallbacks, k_zero, k_infinite }
@@ -72,44 +82,55 @@ impl Summary<'_> {
 
     fn estimate(&self, a: usize, measure: Measure) -> Estimate {
         let (quantity, ols) = (measure.quantity(), self.layout.estimators());
-        let values = self.moments(Series::Value(a, quantity));
+        let values = self.sums.moments(Series::Value(a, quantity));
         let infinite = if quantity == Quantity::K { self.events(a).k_infinite } else { 0 };
         let (replications, mean) = match measure {
-            Measure::Mean(_) => (values.count() + infinite, values.summary().filter(|_| infinite == 0)),
+            Measure::Mean(_) => (
+                values.count() + infinite,
+                self.sums.mean(Series::Value(a, quantity)).filter(|_| infinite == 0),
+            ),
             Measure::Median(_) => {
-                let histogram =
-                    &self.tally.histograms[self.medians.iter().take_while(|&&m| m != (a, quantity)).count()];
-                (histogram.count(), histogram.median(Scale::of(quantity, self.cell.sigma)))
+                let position = self.medians.iter().take_while(|&&m| m != (a, quantity)).count();
+                let count = self.sums.total.histograms[position].count();
+                (count, self.sums.median(position, Scale::of(quantity, self.cell.sigma)))
             }
-            Measure::Bias2 => (values.count(), self.tally.errors[a].split().map(|[bias2, _]| bias2)),
-            Measure::Variance => (values.count(), self.tally.errors[a].split().map(|[_, variance]| variance)),
+            Measure::Bias2 | Measure::Variance => {
+                let split = self.sums.split(a, self.study.edition);
+                (values.count(), split.map(|parts| parts[usize::from(measure == Measure::Variance)]))
+            }
             Measure::Efficiency(_) => {
-                let moments = Layout::ratio(a, ols, quantity).map(|series| self.moments(series));
-                (moments[0].count(), ratio(moments))
+                let series = Layout::ratio(a, ols, quantity);
+                (self.sums.moments(series[0]).count(), self.sums.ratio(series))
             }
             Measure::BeatsOls(_) => {
-                let wins = self.moments(Series::Below(a, ols, quantity));
-                let mcse = |share: f64| {
-                    (wins.count() > 1).then(|| (share * (1.0 - share) / wins.count() as f64).sqrt())
-                };
-                (wins.count(), wins.mean().map(|value| Mean { value, mcse: mcse(value) }))
+                let wins = Series::Below(a, ols, quantity);
+                (self.sums.moments(wins).count(), self.sums.share(wins))
             }
         };
         let undefined = self.replications.saturating_sub(replications);
-        let note = if replications > 0 && self.has_infinite_mean(a, measure) {
-            Some(Note::InfiniteMean)
+        let withheld = self.infinite_mean(a, measure).filter(|_| replications > 0);
+        let note = if withheld.is_some() {
+            withheld
         } else if infinite > 0 && mean.is_none() {
             Some(Note::InfiniteK)
         } else if undefined > 0 {
             Some(self.why_undefined(a, measure))
+        } else if mean.is_none() && matches!(measure, Measure::Bias2 | Measure::Variance) {
+            Some(Note::OneReplication)
         } else if mean.is_none() {
             Some(Note::NoError)
         } else if measure == Measure::Mean(Quantity::K) && self.has_wild_penalty(a, values) {
             Some(Note::HeavyTailedK)
         } else {
-            Note::on_tails(self.cell).filter(|_| averages_a_loss(measure))
+            // A ratio has the tails of least squares.
+            let tails =
+                if measure.needs_ols() { Note::on_tails(self.cell, false, false) } else { self.tails[a] };
+            let has_one_matrix = self.cell.predictors == Predictors::Fixed && self.cell.matrices.is_none();
+            let one_matrix =
+                (has_one_matrix && self.study.edition > Edition::First).then_some(Note::OneMatrix);
+            tails.filter(|_| averages_a_loss(measure)).or(one_matrix)
         };
-        let mean = mean.filter(|_| note != Some(Note::InfiniteMean));
+        let mean = mean.filter(|_| withheld.is_none());
         Estimate {
             estimator: a,
             measure,
@@ -122,31 +143,38 @@ impl Summary<'_> {
         }
     }
 
-    fn has_infinite_mean(&self, a: usize, measure: Measure) -> bool {
-        let involves_ols =
-            measure.needs_ols() || self.study.estimators[a].method.is_least_squares(self.cell.p);
-        self.cell.has_infinite_risk() && averages_a_loss(measure) && involves_ols
+    /// Why the measure is known to have no finite value, if it is.
+    fn infinite_mean(&self, a: usize, measure: Measure) -> Option<Note> {
+        let involves_ols = measure.needs_ols() || self.study.estimators[a].is_least_squares(self.cell.p);
+        let (is_cauchy, quantity) = (self.cell.errors == Errors::Cauchy, measure.quantity());
+        if is_cauchy && quantity == Quantity::PredictionMse && !matches!(measure, Measure::BeatsOls(_)) {
+            Some(Note::CauchyPrediction)
+        } else if !averages_a_loss(measure) || !involves_ols {
+            None
+        } else if is_cauchy {
+            Some(Note::CauchyErrors)
+        } else {
+            // The absolute error has a mean with one row fewer than the squared errors need.
+            let has_mean = quantity == Quantity::AbsoluteError && self.cell.df() > self.cell.p;
+            (self.cell.is_nearly_square() && !has_mean).then_some(Note::InfiniteMean)
+        }
     }
 
     /// 1/α² and 1/|α| have no mean. Other rules are judged by their spread.
     fn has_wild_penalty(&self, a: usize, k: &Moments) -> bool {
-        let divides = |e: &Estimator| matches!(e.ridge_rule(), Some(RidgeRule::KibriaAm | RidgeRule::Km3));
         let spread = k.variance().zip(k.mean()).is_some_and(|(variance, mean)| variance > 25.0 * mean * mean);
-        spread || self.study.estimators[a].uses(divides)
+        spread || self.study.estimators[a].divides_by_alpha()
     }
 
     fn why_undefined(&self, a: usize, measure: Measure) -> Note {
-        let (estimator, rank, quantity) = (&self.study.estimators[a], self.tally.rank, measure.quantity());
-        let is_ols = estimator.method == Method::BuiltIn(Estimator::Ols);
-        let saturated = rank + 1 >= self.cell.n;
+        let (estimator, rank, quantity) =
+            (&self.study.estimators[a], self.sums.total.rank, measure.quantity());
+        let saturated = rank >= self.cell.df();
         // Ridge at k = 0, and keeping every component, fit a saturated data set exactly.
-        let fitted = estimator.fallback.is_some()
-            || estimator.method.ignores_response()
-            || estimator.uses(|e| e.ridge_rule().is_none_or(|rule| rule.is_search()));
-        if rank < self.cell.p && (is_ols || measure.needs_ols()) {
+        let fitted = estimator.fallback.is_some() || !estimator.needs_sigma2();
+        if rank < self.cell.p && (estimator.needs_full_rank() || measure.needs_ols()) {
             Note::RankDeficient
-        } else if estimator.uses(|e| matches!(e.components(), Some(Components::Count(count)) if count > rank))
-        {
+        } else if estimator.fixed_count().is_some_and(|count| count > rank) {
             Note::PastRank
         } else if quantity == Quantity::SignErrors && self.beta_is_zero() {
             Note::ZeroBeta
@@ -167,22 +195,23 @@ impl Summary<'_> {
     }
 
     fn exact(&self, a: usize, measure: Measure) -> Option<f64> {
-        let Cell { n, p, errors, predictors, .. } = self.cell;
+        let Cell { p, errors, predictors, .. } = self.cell;
         // Without signal, y's direction is uniform relative to X if either of them is normal.
         let spherical = *errors == Errors::Normal
             || *predictors == Predictors::Random && !matches!(errors, Errors::Heteroscedastic(_));
-        let least_squares = self.study.estimators[a].method.is_least_squares(*p) && self.tally.rank == *p;
+        let is_noise = spherical && self.beta_is_zero() && self.cell.contamination().is_none();
+        let least_squares = self.study.estimators[a].is_least_squares(*p) && self.sums.total.rank == *p;
         match measure {
             Measure::Mean(Quantity::R2 | Quantity::R2Explained) => {
-                (least_squares && spherical && self.beta_is_zero()).then(|| *p as f64 / (n - 1) as f64)
+                (least_squares && is_noise).then(|| *p as f64 / self.cell.df() as f64)
             }
-            _ => self.tally.exact[a]?.of(measure),
+            _ => self.sums.exact(a, measure),
         }
     }
 
     fn rank(&self, results: &mut CellResults, loss: Quantity) {
         let competes = |estimate: &Estimate| {
-            let complete = estimate.undefined == 0 && !self.study.estimators[estimate.estimator].is_oracle();
+            let complete = estimate.undefined == 0 && self.layout.is_ranked(estimate.estimator);
             estimate
                 .mean
                 .filter(|_| complete && estimate.measure == Measure::Mean(loss))
@@ -211,12 +240,4 @@ impl Summary<'_> {
 
 fn averages_a_loss(measure: Measure) -> bool {
     measure.quantity().is_loss() && !matches!(measure, Measure::Median(_) | Measure::BeatsOls(_))
-}
-
-/// Q = mean A/mean B, with SE sd(A − QB)/(√R·mean B), from the moments of A, B and A − B.
-fn ratio([a, b, difference]: [&Moments; 3]) -> Option<Mean> {
-    let (q, scale) = (a.mean()? / b.mean()?, b.mean()? * (b.count() as f64).sqrt());
-    let variance = || Some((1.0 - q) * (a.variance()? - q * b.variance()?) + q * difference.variance()?);
-    q.is_finite()
-        .then(|| Mean { value: q, mcse: variance().map(|variance| variance.max(0.0).sqrt() / scale) })
 }

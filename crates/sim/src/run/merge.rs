@@ -2,6 +2,7 @@
 
 use super::{Run, Shard};
 use crate::Error;
+use crate::study::{Edition, Layout};
 
 impl Run {
     /// Joins the finished shards of one study. Each comes with a name for messages, and is dropped
@@ -17,9 +18,14 @@ impl Run {
             if let Some((first, whole)) = &whole
                 && let Some(what) = whole.mismatch(&run)
             {
-                return refuse(format!(
-                    "{name} has another {what} than {first}; merge only the shards of one run"
-                ));
+                let remedy = match whole.study.edition == run.study.edition {
+                    true => "merge only the shards of one run",
+                    false => {
+                        "they began under different releases, so either run the older shards again in new folders, \
+                         or run the newer ones with the older rules written out (see the changelog)"
+                    }
+                };
+                return refuse(format!("{name} has another {what} than {first}; {remedy}"));
             }
             names.resize(part.count() as usize, None);
             if let Some(earlier) = names[part.index() as usize - 1].replace(name.clone()) {
@@ -51,6 +57,7 @@ impl Run {
         }
         whole.shard = Shard::WHOLE;
         whole.blocks_done = whole.plan().blocks();
+        whole.settle();
         Ok(whole)
     }
 
@@ -61,7 +68,22 @@ impl Run {
         self.study.difference(&other.study).or(split).or(pilot)
     }
 
-    fn absorb(&mut self, other: Self) {
+    /// Shards of two editions have sums of the same meaning, but the older may have more of them.
+    /// Together, they follow the newer.
+    fn renew(&mut self, edition: Edition) {
+        if self.study.edition < edition {
+            let older = self.study.clone();
+            self.study = older.in_edition(edition);
+            let (from, to) = (Layout::new(&older), Layout::new(&self.study));
+            self.tallies.iter_mut().flatten().for_each(|tally| tally.thin(&from, &to));
+        }
+    }
+
+    fn absorb(&mut self, mut other: Self) {
+        if other.study.edition > self.study.edition {
+            std::mem::swap(self, &mut other);
+        }
+        other.renew(self.study.edition);
         for (total, part) in self.tallies.iter_mut().zip(other.tallies) {
             match (total, part) {
                 (Some(total), Some(part)) => total.merge(&part),

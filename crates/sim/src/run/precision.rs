@@ -1,10 +1,10 @@
 //! From a precision to replication counts, by a pilot run on streams of its own.
 
-use super::plan::{Plan, Shard};
+use super::plan::{Part, Plan};
 use super::work::{ModelCache, Stage, Work};
-use crate::study::limits;
-use crate::tally::{Layout, Series};
-use crate::{Cell, Error, Measure, Note, Quantity, Study};
+use super::{Progress, Shard};
+use crate::study::{Layout, Series, limits};
+use crate::{Cell, Error, Errors, Measure, Note, Quantity, Study};
 
 const PILOT: u64 = 2_000;
 /// Allows for the pilot's own error in the variance.
@@ -15,7 +15,13 @@ const FEWEST: f64 = 100.0;
 const SMALLEST_R2: f64 = 0.01;
 
 /// Enough that every fit measure and loss in `cell` has a relative SE within `precision`.
-pub(super) fn replications(study: &Study, cell: &Cell, precision: f64) -> Result<u64, Error> {
+pub(super) fn replications(
+    study: &Study,
+    cell: &Cell,
+    precision: f64,
+    is_cancelled: &(dyn Fn() -> bool + Sync),
+    progress: &(dyn Fn(Progress) + Sync),
+) -> Result<u64, Error> {
     let mut targets: Vec<Quantity> =
         study.measures.iter().map(|m| m.quantity()).filter(|q| q.is_paired()).collect();
     if targets.is_empty() {
@@ -23,16 +29,20 @@ pub(super) fn replications(study: &Study, cell: &Cell, precision: f64) -> Result
     }
     let mut pilot = study.clone();
     pilot.measures = targets.iter().copied().map(Measure::Mean).collect();
-    let (cells, mut tallies) = (std::slice::from_ref(cell), [None]);
-    let plan = &Plan::new(cells, &[PILOT], Shard::WHOLE);
-    let work = Work { study: &pilot, cells, plan, stage: Stage::Pilot, deadline: None, progress: &|_| {} };
-    work.run(0, &mut tallies, &mut ModelCache::default())?;
+    let (parts, mut tallies) = (&[Part { cell, matrix: None, replications: PILOT }], [None]);
+    let (plan, progress) = (&Plan::new(parts, Shard::WHOLE), &|_| progress(Progress::default()));
+    let work = Work { study: &pilot, parts, plan, stage: Stage::Pilot, should_pause: is_cancelled, progress };
+    if work.run(0, &mut tallies, &mut ModelCache::default())? < plan.blocks() {
+        return Err(Error::Cancelled);
+    }
 
-    let (layout, heavy_tails) = (Layout::new(&pilot), Note::on_tails(cell).is_some());
+    let (layout, heavy_tails) = (Layout::new(&pilot), Note::on_tails(cell, false, false).is_some());
     let moments = tallies.iter().flatten().flat_map(|tally| &tally.moments);
     let needs = layout.series.iter().zip(moments).filter_map(|(series, moments)| match *series {
         // Without a finite variance, no count gives a precision.
-        Series::Value(_, quantity) if !(quantity.is_loss() && heavy_tails) => {
+        Series::Value(_, quantity)
+            if !(quantity.is_loss() && heavy_tails || cell.errors == Errors::Cauchy) =>
+        {
             let floor =
                 if matches!(quantity, Quantity::R2 | Quantity::R2Explained) { SMALLEST_R2 } else { 0.0 };
             let spread = moments.variance()? / (precision * moments.mean()?.abs().max(floor)).powi(2);

@@ -1,14 +1,16 @@
 //! Running blocks on threads.
 
+use std::cell::Cell;
 use std::ops::Range;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
-use std::time::Instant;
 
-use super::plan::Plan;
+use super::Progress;
+use super::plan::{Part, Plan};
 use crate::evaluate::Evaluator;
 use crate::model::Model;
-use crate::tally::{Block, Layout, Tally};
-use crate::{Cell, Error, Study};
+use crate::study::Layout;
+use crate::tally::{Block, Tally};
+use crate::{Error, Study};
 
 /// A cell's model, built by the first thread to need it. `None` records a failure.
 type SharedModel = Arc<OnceLock<Option<Model>>>;
@@ -25,11 +27,12 @@ pub(super) enum Stage {
 
 pub(super) struct Work<'a> {
     pub study: &'a Study,
-    pub cells: &'a [Cell],
+    pub parts: &'a [Part<'a>],
     pub plan: &'a Plan,
     pub stage: Stage,
-    pub deadline: Option<Instant>,
-    pub progress: &'a (dyn Fn(u64) + Sync),
+    /// Asked before each block but the first of each thread.
+    pub should_pause: &'a (dyn Fn() -> bool + Sync),
+    pub progress: &'a (dyn Fn(Progress) + Sync),
 }
 
 struct Queue<'a> {
@@ -39,7 +42,7 @@ struct Queue<'a> {
 }
 
 struct Task {
-    cell: usize,
+    part: usize,
     replications: Range<u64>,
     model: SharedModel,
 }
@@ -49,7 +52,7 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 impl Work<'_> {
-    /// Runs blocks from `first` until the deadline, and at least one. Blocks are taken in order
+    /// Runs blocks from `first` until it should pause, and at least one. Blocks are taken in order
     /// and all are finished, so the returned count says exactly which are in `tallies`.
     pub fn run(
         &self,
@@ -64,21 +67,30 @@ impl Work<'_> {
         let take = || self.take(&mut lock(&queue), first + threads as u64);
         let worker = || {
             let mut next = take();
-            while let Some(Task { cell: index, model, .. }) = &next {
-                let (index, cell, shared) = (*index, &self.cells[*index], model.clone());
-                let build =
-                    || Model::new(self.study, cell).map_err(|error| lock(&queue).failure = Some(error)).ok();
+            while let Some(Task { part: index, model, .. }) = &next {
+                let (index, Part { cell, matrix, .. }, shared) = (*index, self.parts[*index], model.clone());
+                let build = || {
+                    Model::new(self.study, cell, matrix)
+                        .map_err(|error| lock(&queue).failure = Some(error))
+                        .ok()
+                };
                 let Some(model) = shared.get_or_init(build) else { return };
                 let streams = if self.stage == Stage::Pilot { model.streams.pilot() } else { model.streams };
                 let (mut evaluator, mut block) =
                     (Evaluator::new(self.study, model, streams), Block::new(&layout, cell));
-                while let Some(Task { replications, .. }) = next.take_if(|task| task.cell == index) {
-                    block.run(&mut evaluator, replications.clone());
+                while let Some(Task { replications, .. }) = next.take_if(|task| task.part == index) {
+                    let unreported = Cell::new(replications.end - replications.start);
+                    let report = |count: u64| {
+                        let count = count.min(unreported.get());
+                        unreported.update(|left| left - count);
+                        (self.progress)(Progress::of(cell, count));
+                    };
+                    block.run(&mut evaluator, replications, &report);
                     let start = || {
                         Tally::new(&layout, cell, model.rank(), evaluator.exact_risks(layout.estimators()))
                     };
                     lock(&tallies[index]).get_or_insert_with(start).add_block(&block);
-                    (self.progress)(replications.end - replications.start);
+                    report(u64::MAX);
                     next = take();
                 }
             }
@@ -95,18 +107,15 @@ impl Work<'_> {
         failure.map_or(Ok(next), Err)
     }
 
-    /// The deadline applies from block `due`.
+    /// It may pause from block `due`.
     fn take(&self, queue: &mut Queue<'_>, due: u64) -> Option<Task> {
-        let started = queue.next >= due;
-        if queue.failure.is_some()
-            || started && self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
-        {
+        if queue.failure.is_some() || queue.next >= due && (self.should_pause)() {
             return None;
         }
-        let (cell, replications) = self.plan.block(queue.next)?;
+        let (part, replications) = self.plan.block(queue.next)?;
         queue.next += 1;
-        queue.cache.0.take_if(|(cached, _)| *cached != cell);
-        let (_, model) = queue.cache.0.get_or_insert_with(|| (cell, SharedModel::default()));
-        Some(Task { cell, replications, model: model.clone() })
+        queue.cache.0.take_if(|(cached, _)| *cached != part);
+        let (_, model) = queue.cache.0.get_or_insert_with(|| (part, SharedModel::default()));
+        Some(Task { part, replications, model: model.clone() })
     }
 }

@@ -1,29 +1,18 @@
 //! The estimators in a study.
 
-use std::fmt;
 use std::sync::Arc;
 
-use collinear_core::spectral::Spectrum;
-use collinear_core::{Components, Estimator, Method as Family, RidgeRule, Setting, Tuning};
+use collinear_core::robust::Loss as Base;
+use collinear_core::spectral::Holdout;
+use collinear_core::{Components, Estimator, RidgeRule, Setting, Tuning};
 use serde::{Deserialize, Serialize};
 
-use crate::{Formula, Loss, Measure, Quantity};
-
-/// An estimator of your own: V·diag(f)·α for factors f that you compute.
-pub trait CustomFilter: Send + Sync {
-    /// Writes one factor per component of a replication. A NaN makes the replication undefined.
-    fn factors(&self, spectrum: &Spectrum, factors: &mut [f64]);
-}
-
-/// A [`CustomFilter`] inside a study. It is stored by its contestant's name alone.
-#[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Custom {
-    #[serde(skip)]
-    pub(crate) filter: Option<Arc<dyn CustomFilter>>,
-}
+use super::method::{Choice, Custom, CustomFilter, Method, Selection, SubsetSize};
+use crate::rule::{Rule, Target};
+use crate::{Measure, Quantity};
 
 /// A named estimator.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Contestant {
     /// Its name in the results.
     pub name: String,
@@ -31,166 +20,141 @@ pub struct Contestant {
     pub(crate) method: Method,
     /// What is used in a replication where `method` is undefined.
     pub(crate) fallback: Option<Method>,
+    /// The robust fit that is filtered in place of least squares.
+    pub(crate) base: Option<Base>,
+    /// Whether the study left its tuning to the default, which a later release may change.
+    pub(crate) is_default: bool,
 }
 
-/// How an estimator gets its filter factors.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum Method {
-    /// One of the core crate's.
-    BuiltIn(Estimator),
-    /// k or d comes from a formula.
-    Formula(Family, Formula),
-    /// k is the one that minimises this replication's true loss. No rule for k can do better.
-    Oracle(Family, Loss),
-    /// The factors come from a formula.
-    Filter {
-        /// The formula for f.
-        formula: Formula,
-        /// The ridge rule that gives the formula its `k`.
-        k: Option<Box<Method>>,
-    },
-    /// The factors come from Rust code.
-    Custom(Custom),
+impl PartialEq for Contestant {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.name, &self.method, &self.fallback, self.base)
+            == (&other.name, &other.method, &other.fallback, other.base)
+    }
 }
 
 impl Contestant {
+    pub(crate) fn new(name: &str, method: Method) -> Self {
+        Self { name: name.into(), method, fallback: None, base: None, is_default: false }
+    }
+
+    pub(super) fn custom(name: &str, filter: impl CustomFilter + 'static) -> Self {
+        Self::new(name, Method::Custom(Custom { filter: Some(Arc::new(filter)) }))
+    }
+
     /// How it is fitted and tuned, in words.
     pub fn definition(&self) -> String {
-        match &self.fallback {
-            Some(fallback) => format!("{}; where that is undefined, {fallback}", self.method),
+        let base =
+            self.base.map(|base| if base == Base::Huber { "Huber's M-estimate" } else { "the MM-estimate" });
+        let method = match base {
+            Some(base) if self.method == Method::BuiltIn(Estimator::Ols) => base.into(),
+            Some(base) => format!("{}, applied to {base}", self.method),
             None => self.method.to_string(),
+        };
+        match &self.fallback {
+            Some(fallback) => format!("{method}; where that is undefined, {fallback}"),
+            None => method,
         }
     }
 
     /// Whether `measure` means anything for this estimator. PCR has no k, for example.
     pub fn has(&self, measure: Measure) -> bool {
-        !measure.quantity().is_tuning() || self.method.tuning() == Some(measure.quantity())
+        match measure.quantity() {
+            Quantity::Coverage => self.selection().is_none(),
+            quantity => !quantity.is_tuning() || self.method.parameters().contains(&Some(quantity)),
+        }
     }
 
     /// Whether it knows the true β, and so is a yardstick that cannot win.
     pub fn is_oracle(&self) -> bool {
-        self.any(|method| matches!(method, Method::Oracle(..)))
+        self.rules().any(|rule| matches!(rule, Rule::Least(Target::Oracle(_))))
+    }
+
+    pub(crate) fn is_robust(&self) -> bool {
+        self.base.is_some()
+    }
+
+    pub(crate) fn selection(&self) -> Option<Selection> {
+        if let Method::Selection(selection) = self.method { Some(selection) } else { None }
     }
 
     /// Whether k can come out as 0 or ∞.
     pub(crate) fn reaches_boundaries(&self) -> bool {
-        let reaches = |rule: RidgeRule| rule.is_search() || rule == RidgeRule::Dk;
-        self.method.tuning() == Some(Quantity::K)
-            && self.any(|method| match method {
-                Method::BuiltIn(estimator) => estimator.ridge_rule().is_some_and(reaches),
+        let reaches = |rule: Rule| rule.is_search() || rule == Rule::Core(RidgeRule::Dk);
+        self.has(Measure::Mean(Quantity::K))
+            && self.methods().any(|method| match method {
+                Method::BuiltIn(estimator) => estimator.ridge_rule().map(Rule::Core).is_some_and(reaches),
+                Method::Filter { k: Some(Choice::Value(_)), .. } => false,
+                Method::Filter { k: Some(Choice::Rule(rule)), .. } => reaches(*rule),
                 _ => true,
             })
     }
 
-    pub(crate) fn uses(&self, test: impl Fn(&Estimator) -> bool) -> bool {
-        self.any(|method| matches!(method, Method::BuiltIn(estimator) if test(estimator)))
+    /// Whether its tuning refits without these rows.
+    pub(crate) fn holds_out(&self, holdout: Holdout) -> bool {
+        self.built_ins().any(|estimator| estimator.setting().holdout() == Some(holdout))
+            || holdout == Holdout::Splits && self.rules().any(|rule| rule == Rule::Core(RidgeRule::Cv))
     }
 
-    fn any(&self, test: impl Fn(&Method) -> bool) -> bool {
-        std::iter::once(&self.method).chain(&self.fallback).any(|method| match method {
-            Method::Filter { k: Some(k), .. } => test(k),
-            method => test(method),
-        })
+    /// Whether it needs more than the spectrum.
+    pub(crate) fn needs_rows(&self) -> bool {
+        self.is_robust()
+            || self.selection().is_some()
+            || self.built_ins().any(|estimator| estimator.cross_validates())
+            || self.rules().any(|rule| {
+                matches!(rule, Rule::Core(RidgeRule::Loo | RidgeRule::Cv) | Rule::Least(Target::Validation))
+            })
     }
-}
 
-impl Method {
-    /// The parameter that it chooses.
-    pub(crate) fn tuning(&self) -> Option<Quantity> {
-        let setting = match self {
-            Self::BuiltIn(estimator) => estimator.setting(),
-            Self::Formula(family, _) | Self::Oracle(family, _) => family.estimator().setting(),
-            Self::Filter { k, .. } => return k.as_deref()?.tuning(),
-            Self::Custom(_) => return None,
-        };
-        match setting {
-            Setting::None => None,
-            Setting::K(_) => Some(Quantity::K),
-            Setting::D(_) => Some(Quantity::D),
-            Setting::Components(_) => Some(Quantity::Components),
+    pub(crate) fn needs_full_rank(&self) -> bool {
+        self.method == Method::BuiltIn(Estimator::Ols)
+    }
+
+    /// Whether it is undefined without residual degrees of freedom.
+    pub(crate) fn needs_sigma2(&self) -> bool {
+        self.is_robust()
+            || self.rules().any(|rule| !rule.is_search())
+            || self
+                .method
+                .formulas()
+                .iter()
+                .any(|formula| !formula.ignores_response() && formula.rules().is_empty())
+    }
+
+    /// Whether its k divides by an α, and so has no mean.
+    pub(crate) fn divides_by_alpha(&self) -> bool {
+        self.rules().any(|rule| matches!(rule, Rule::Core(RidgeRule::KibriaAm | RidgeRule::Km3)))
+    }
+
+    /// The number of components or of predictors, if the study fixes it.
+    pub(crate) fn fixed_count(&self) -> Option<usize> {
+        match (self.method.built_in().and_then(|estimator| estimator.components()), self.selection()) {
+            (Some(Components::Count(count)), _)
+            | (_, Some(Selection::BestSubset(SubsetSize::Fixed(count)))) => Some(count),
+            _ => None,
         }
     }
 
-    /// Whether every factor is 1 when there are `p` components.
+    /// Whether it is least squares when there are `p` components.
     pub(crate) fn is_least_squares(&self, p: usize) -> bool {
-        let Self::BuiltIn(estimator) = *self else { return false };
-        let unshrunk = [Tuning::K(0.0), Tuning::D(1.0), Tuning::Components(p)].map(Setting::from);
-        estimator == Estimator::Ols
-            || unshrunk.contains(&estimator.setting())
-            || estimator.components() == Some(Components::Variance(1.0))
+        let unshrunk = [Tuning::K(0.0), Tuning::D(1.0)].map(Setting::from);
+        let keeps_all = |estimator: Estimator| {
+            estimator == Estimator::Ols
+                || unshrunk.contains(&estimator.setting())
+                || estimator.components() == Some(Components::Variance(1.0))
+        };
+        !self.is_robust() && (self.fixed_count() == Some(p) || self.method.built_in().is_some_and(keeps_all))
     }
 
-    /// Whether the factors depend on the predictors alone.
-    pub(crate) fn ignores_response(&self) -> bool {
-        match self {
-            Self::BuiltIn(estimator) => {
-                estimator.method().is_linear()
-                    && !estimator.cross_validates()
-                    && estimator.ridge_rule().is_none()
-            }
-            Self::Formula(_, formula) => formula.ignores_response(),
-            Self::Filter { formula, k } => {
-                formula.ignores_response() && k.as_deref().is_none_or(Self::ignores_response)
-            }
-            Self::Oracle(..) | Self::Custom(_) => false,
-        }
+    fn methods(&self) -> impl Iterator<Item = &Method> {
+        std::iter::once(&self.method).chain(&self.fallback)
     }
-}
 
-/// A method with the name of its parameter, such as `ridge, k`.
-fn parameter(family: Family) -> String {
-    format!("{}, {}", family.label(), family.estimator().setting().keys().join(" and "))
-}
-
-fn built_in(estimator: &Estimator) -> String {
-    let (family, name) = (estimator.method(), estimator.method().label());
-    match (estimator.setting(), estimator.setting().value(), estimator.ridge_rule()) {
-        (_, Some(value), _) => format!("{} = {value}", parameter(family)),
-        (Setting::K(_), _, Some(rule)) => format!("{} by {rule}: {}", parameter(family), rule.formula()),
-        (_, _, Some(rule)) => format!("{} by {rule}", parameter(family)),
-        (Setting::Components(Components::Kaiser), ..) => format!("{name}, the components with λ > 1"),
-        (Setting::Components(Components::Variance(share)), ..) => {
-            format!("{name}, the fewest components that hold {share} of the variance")
-        }
-        (Setting::Components(Components::Cv), ..) => {
-            format!("{name}, components by 10-fold cross-validation")
-        }
-        (Setting::Components(Components::Cv1se), ..) => {
-            format!("{name}, the fewest components within one SE of the least 10-fold error")
-        }
-        (setting, ..) => match setting.rule_name() {
-            Some(rule) => format!("{} by {rule}", parameter(family)),
-            None => family.title().to_lowercase(),
-        },
+    fn built_ins(&self) -> impl Iterator<Item = Estimator> {
+        self.methods().filter_map(Method::built_in)
     }
-}
 
-impl fmt::Display for Method {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&match self {
-            Self::BuiltIn(estimator) => built_in(estimator),
-            Self::Formula(family, formula) => format!("{} = {formula}", parameter(*family)),
-            Self::Oracle(family, loss) => format!(
-                "{} minimises each replication's true {}",
-                parameter(*family),
-                Measure::Mean(loss.quantity())
-            ),
-            Self::Filter { formula, k: None } => format!("filter f = {formula}"),
-            Self::Filter { formula, k: Some(k) } => format!("filter f = {formula}, with the penalty of {k}"),
-            Self::Custom(_) => "a filter written in Rust".into(),
-        })
-    }
-}
-
-impl PartialEq for Custom {
-    fn eq(&self, _: &Self) -> bool {
-        true
-    }
-}
-
-impl fmt::Debug for Custom {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("Custom")
+    fn rules(&self) -> impl Iterator<Item = Rule> {
+        self.methods().flat_map(Method::rules)
     }
 }

@@ -4,8 +4,8 @@ use collinear_core::faer::Mat;
 use collinear_core::{Estimator, Regression};
 use serde::{Deserialize, Serialize};
 
-use super::digest;
 use crate::Error;
+use crate::digest::digest;
 
 /// The file that a study asks for with `predictors = { file = … }`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -33,6 +33,9 @@ pub struct DataSet {
     /// The response, if the source names one.
     pub y: Option<Vec<f64>>,
 }
+
+/// Fetches the data that a study names.
+pub(crate) type Loader<'a> = &'a mut dyn FnMut(&DataSource) -> Result<DataSet, String>;
 
 /// A data set inside a study. It is stored as its shape and digest, without its values.
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -2,9 +2,11 @@
 
 use std::collections::HashSet;
 
+use collinear_core::Scaling;
 use serde::{Deserialize, Serialize};
 
-use super::{Beta, Errors, Predictors, Rescale, Structure, UserData, digest};
+use super::{Beta, Errors, Outliers, Predictors, Rescale, Structure, UserData};
+use crate::digest::digest;
 
 /// A key of a study's `[design]` table.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,10 +25,13 @@ pub enum Key {
     Errors,
     Predictors,
     Rescale,
+    Outliers,
+    Matrices,
+    ValidationRows,
 }
 
 impl Key {
-    pub(crate) const NAMES: [(&str, Self); 12] = [
+    pub(crate) const NAMES: [(&str, Self); 15] = [
         ("n", Self::N),
         ("p", Self::P),
         ("structure", Self::Structure),
@@ -39,6 +44,9 @@ impl Key {
         ("errors", Self::Errors),
         ("predictors", Self::Predictors),
         ("rescale", Self::Rescale),
+        ("outliers", Self::Outliers),
+        ("matrices", Self::Matrices),
+        ("validation_rows", Self::ValidationRows),
     ];
 
     /// Every key.
@@ -69,9 +77,18 @@ pub(crate) enum Level {
     Errors(Errors),
     Predictors(Predictors),
     Rescale(Rescale),
+    Outliers(Outliers),
+    Matrices(u32),
+    ValidationRows(usize),
+    /// A level that results show by a name. The name changes no number.
+    Named(String, Box<Level>),
 }
 
 impl Level {
+    pub fn unnamed(&self) -> &Self {
+        if let Self::Named(_, level) = self { level } else { self }
+    }
+
     pub fn key(&self) -> Key {
         match self {
             Self::N(_) => Key::N,
@@ -86,7 +103,37 @@ impl Level {
             Self::Errors(_) => Key::Errors,
             Self::Predictors(_) => Key::Predictors,
             Self::Rescale(_) => Key::Rescale,
+            Self::Outliers(_) => Key::Outliers,
+            Self::Matrices(_) => Key::Matrices,
+            Self::ValidationRows(_) => Key::ValidationRows,
+            Self::Named(_, level) => level.key(),
         }
+    }
+}
+
+/// What is done to the predictors before an estimator sees them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Preparation {
+    /// Whether each column is scaled to unit length.
+    pub scale: bool,
+    /// Whether the columns and the response are centred.
+    pub intercept: bool,
+}
+
+impl Default for Preparation {
+    fn default() -> Self {
+        Self { scale: true, intercept: true }
+    }
+}
+
+impl Preparation {
+    pub fn scaling(self) -> Scaling {
+        if self.scale { Scaling::default() } else { Scaling::CentreOnly }
+    }
+
+    /// The degrees of freedom that `rows` rows leave for slopes and residuals.
+    pub fn df(self, rows: usize) -> usize {
+        rows.saturating_sub(self.intercept.into())
     }
 }
 
@@ -118,6 +165,14 @@ pub struct Cell {
     pub predictors: Predictors,
     /// Their units.
     pub rescale: Rescale,
+    /// The rows that are moved away from the rest.
+    pub outliers: Option<Outliers>,
+    /// How many fixed matrices share the replications, if there are several.
+    pub matrices: Option<u32>,
+    /// The rows of the separate validation set, if they are not n.
+    pub validation_rows: Option<usize>,
+    pub(crate) preparation: Preparation,
+    pub(crate) names: Vec<(Key, String)>,
 }
 
 impl Cell {
@@ -125,7 +180,10 @@ impl Cell {
         let mut cell = Self { structure: Some(Structure::Equicorrelated), sigma: 1.0, ..Self::default() };
         let mut fitted_sigma = false;
         for level in levels {
-            match level.clone() {
+            if let Level::Named(name, _) = level {
+                cell.names.push((level.key(), name.clone()));
+            }
+            match level.unnamed().clone() {
                 Level::N(n) => cell.n = n,
                 Level::P(p) => cell.p = p,
                 Level::Structure(structure) => cell.structure = Some(structure),
@@ -139,6 +197,10 @@ impl Cell {
                 Level::Errors(errors) => cell.errors = errors,
                 Level::Predictors(predictors) => cell.predictors = predictors,
                 Level::Rescale(rescale) => cell.rescale = rescale,
+                Level::Outliers(outliers) => cell.outliers = Some(outliers),
+                Level::Matrices(count) => cell.matrices = Some(count),
+                Level::ValidationRows(rows) => cell.validation_rows = Some(rows),
+                Level::Named(..) => {}
             }
         }
         if let Predictors::File(data) = &cell.predictors {
@@ -155,8 +217,21 @@ impl Cell {
         cell
     }
 
+    /// Drops the levels that do not apply to its kind of predictors.
+    fn trimmed(mut self) -> Self {
+        self.matrices.take_if(|_| self.predictors != Predictors::Fixed);
+        self.validation_rows.take_if(|_| self.predictors != Predictors::Random);
+        self
+    }
+
     /// The level of `key` as results show it; empty if the key does not apply.
     pub fn label(&self, key: Key) -> String {
+        let (identity, name) = (self.identity(key), self.names.iter().find(|(named, _)| *named == key));
+        name.filter(|_| !identity.is_empty()).map_or(identity, |(_, name)| name.clone())
+    }
+
+    /// The level of `key` by its value, whatever it is named.
+    pub(super) fn identity(&self, key: Key) -> String {
         let number = |value: Option<f64>| value.map(|value| format!("{value:?}")).unwrap_or_default();
         match key {
             Key::N => self.n.to_string(),
@@ -171,6 +246,9 @@ impl Cell {
             Key::Errors => self.errors.to_string(),
             Key::Predictors => self.predictors.to_string(),
             Key::Rescale => self.rescale.to_string(),
+            Key::Outliers => self.outliers.map(|it| it.to_string()).unwrap_or_default(),
+            Key::Matrices => self.matrices.map(|it| it.to_string()).unwrap_or_default(),
+            Key::ValidationRows => self.validation_rows.map(|it| it.to_string()).unwrap_or_default(),
         }
     }
 
@@ -188,26 +266,53 @@ impl Cell {
         }
     }
 
+    /// The outliers, if there are any.
+    pub(crate) fn contamination(&self) -> Option<Outliers> {
+        self.outliers.filter(|outliers| *outliers != Outliers::default())
+    }
+
+    /// n − 1, or n without an intercept.
+    pub(crate) fn df(&self) -> usize {
+        self.preparation.df(self.n)
+    }
+
+    /// Whether X is random and so near to square that its inverse has no finite variance.
+    pub(crate) fn is_nearly_square(&self) -> bool {
+        self.predictors == Predictors::Random && self.df().abs_diff(self.p) <= 1
+    }
+
+    /// Whether an estimator's errors can have an infinite mean.
+    pub(crate) fn has_infinite_risk(&self) -> bool {
+        self.is_nearly_square() || self.errors == Errors::Cauchy
+    }
+
     /// Keys the cell's random streams. Defaults are left out, so that a key added in a later
     /// release changes no existing cell's draws.
     pub(crate) fn digest(&self) -> u128 {
         let default = Self::new(std::iter::empty());
-        let stated: Vec<Key> = Key::all().filter(|&key| self.label(key) != default.label(key)).collect();
-        digest(self.describe(&stated).into_bytes())
+        let outliers = self.contamination();
+        let drawn =
+            Self { outliers, matrices: None, validation_rows: None, names: Vec::new(), ..self.clone() };
+        let stated: Vec<Key> = Key::all().filter(|&key| drawn.label(key) != default.label(key)).collect();
+        digest(drawn.describe(&stated).into_bytes())
     }
 }
 
 /// The full factorial, with the last key changing fastest. Cells that differ only in a key that
 /// does not apply to them count once.
-pub(super) fn cells(factors: &[Vec<Level>]) -> Vec<Cell> {
+pub(super) fn cells(factors: &[Vec<Level>], preparation: Preparation) -> Vec<Cell> {
     let count: usize = factors.iter().map(Vec::len).product();
     let cell = |mut index: usize| {
-        Cell::new(factors.iter().rev().map(|levels| {
+        let cell = Cell::new(factors.iter().rev().map(|levels| {
             let level = &levels[index % levels.len()];
             index /= levels.len();
             level
-        }))
+        }));
+        Cell { preparation, ..cell.trimmed() }
     };
     let mut seen = HashSet::new();
-    (0..count).map(cell).filter(|cell| seen.insert(cell.digest())).collect()
+    (0..count)
+        .map(cell)
+        .filter(|cell| seen.insert((cell.digest(), cell.matrices, cell.validation_rows)))
+        .collect()
 }

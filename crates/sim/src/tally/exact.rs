@@ -21,6 +21,24 @@ impl From<ExactSum> for Vec<f64> {
 }
 
 impl ExactSum {
+    /// Writes the number of parts, of which 2,098 bits have room for at most 40, and then each.
+    pub fn write(&self, bytes: &mut Vec<u8>) {
+        let parts = Vec::from(self.clone());
+        bytes.push(parts.len() as u8);
+        bytes.extend(parts.iter().flat_map(|part| part.to_le_bytes()));
+    }
+
+    pub fn read(bytes: &mut &[u8]) -> Option<Self> {
+        let count = usize::from(*bytes.split_off_first()?);
+        let parts = bytes.split_off(..8 * count)?.as_chunks().0;
+        Some(Self(parts.iter().map(|&part| f64::from_le_bytes(part)).collect()))
+    }
+
+    /// Whether the parts are finite and in rising size, as addition leaves them.
+    pub fn is_well_formed(&self) -> bool {
+        self.0.iter().all(|part| part.abs() < 1e300) && self.0.is_sorted_by(|a, b| a.abs() < b.abs())
+    }
+
     pub fn add(&mut self, mut term: f64) {
         if term == 0.0 {
             return;

@@ -30,7 +30,7 @@ pub(crate) enum Scale {
 impl Scale {
     pub fn of(quantity: Quantity, sigma: f64) -> Self {
         match quantity {
-            Quantity::Components => Self::Whole,
+            Quantity::Components | Quantity::Size => Self::Whole,
             Quantity::PredictionMse => Self::Above(sigma.powi(2)),
             Quantity::R2 => Self::Odds,
             _ => Self::Plain,
@@ -92,14 +92,44 @@ impl Histogram {
         self.bins.iter().map(|&(_, count)| count).sum()
     }
 
-    /// The median, with an SE from the order statistics that bound its 95% interval.
+    /// Whether it can hold up to `done` values of at least `least`.
+    pub(super) fn makes_sense(&self, done: u64, scale: Scale, least: f64) -> bool {
+        let total = self.bins.iter().try_fold(0u64, |total, &(_, count)| total.checked_add(count));
+        let lowest =
+            self.bins.first().map(|&(bin, _)| edge(bin)).into_iter().chain(self.range.map(|it| it.0));
+        total.is_some_and(|total| total <= done)
+            && self.bins.is_sorted_by(|a, b| a.0 < b.0)
+            && self.bins.iter().all(|(bin, _)| bin.unsigned_abs() <= bin_of(f64::INFINITY) as u32)
+            && self.range.is_none_or(|(low, high)| low <= high)
+            && (least < 0.0 || lowest.into_iter().all(|value| scale.back(value) >= least))
+    }
+
+    /// How many of `part`'s values lie below this histogram's median, with its bin shared out evenly.
+    pub fn below_median(&self, part: &Self) -> f64 {
+        let mut wanted = self.count() as f64 / 2.0;
+        let Some(&(middle, count)) = self.bins.iter().find(|&&(_, count)| {
+            wanted -= count as f64;
+            wanted <= 0.0
+        }) else {
+            return 0.0;
+        };
+        let weight =
+            |bin: i32| if bin == middle { 1.0 + wanted / count as f64 } else { f64::from(bin < middle) };
+        part.bins.iter().map(|&(bin, count)| weight(bin) * count as f64).sum()
+    }
+
+    /// The median of independent values, whose rank has standard deviation √R/2.
     pub fn median(&self, scale: Scale) -> Option<Mean> {
+        self.median_within(scale, (self.count() as f64).sqrt() / 2.0)
+    }
+
+    /// The median, with an SE from the order statistics that bound its 95% interval.
+    pub fn median_within(&self, scale: Scale, rank_sd: f64) -> Option<Mean> {
         let (last, count) = (self.count().checked_sub(1)?, self.count() as f64);
         let at = |rank| self.order_statistic(rank, scale).0;
-        let reach = ((0.98 * count.sqrt()).round() as u64).min(last / 2);
+        let reach = ((1.96 * rank_sd).round() as u64).min(last / 2);
         let (lower, upper) = (last / 2 - reach, last.div_ceil(2) + reach);
-        // The median's rank has standard deviation √R/2.
-        let sampling = (at(upper) - at(lower)) / (upper - lower) as f64 * count.sqrt() / 2.0;
+        let sampling = (at(upper) - at(lower)) / (upper - lower) as f64 * rank_sd;
         let mcse = sampling.hypot(self.order_statistic(last / 2, scale).1 / count);
         let value = at(last / 2).midpoint(at(last.div_ceil(2)));
         value.is_finite().then_some(Mean { value, mcse: mcse.is_finite().then_some(mcse) })

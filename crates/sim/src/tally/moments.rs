@@ -1,7 +1,7 @@
 //! The mean and spread of a series.
 
 use collinear_core::spectral::{Pack, Real};
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 use super::exact::ExactSum;
 use crate::Mean;
@@ -38,10 +38,36 @@ impl LaneMoments {
 }
 
 /// The count, Σx and Σx².
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize)]
 pub(crate) struct Moments(u64, ExactSum, ExactSum);
 
 impl Moments {
+    pub(super) fn write(&self, bytes: &mut Vec<u8>) {
+        bytes.extend(self.0.to_le_bytes());
+        self.1.write(bytes);
+        self.2.write(bytes);
+    }
+
+    pub(super) fn read(bytes: &mut &[u8]) -> Option<Self> {
+        let count = u64::from_le_bytes(bytes.split_off(..8)?.try_into().ok()?);
+        Some(Self(count, ExactSum::read(bytes)?, ExactSum::read(bytes)?))
+    }
+
+    /// Whether values from `least` to `greatest` can have these sums, but for rounding.
+    pub(super) fn can_lie_within(&self, least: f64, greatest: f64) -> bool {
+        let (sum, squares) = (self.sum(), self.2.value());
+        let Some(mean) = self.mean() else { return sum == 0.0 && squares == 0.0 };
+        let slack = 1e-6 * self.root_mean_square();
+        self.1.is_well_formed()
+            && self.2.is_well_formed()
+            && squares >= mean * sum * (1.0 - 1e-9) - f64::MIN_POSITIVE
+            && (least - slack..=greatest + slack).contains(&mean)
+    }
+
+    pub(super) fn root_mean_square(&self) -> f64 {
+        (self.2.value() / self.0 as f64).sqrt()
+    }
+
     pub(super) fn add_block(&mut self, block: &LaneMoments) {
         let Some(origin) = block.origin else { return };
         let [count, sum, squares] =

@@ -64,6 +64,17 @@ fn each_mistake_is_shown_on_its_line_with_a_remedy() {
         ("\"hkb\"", "\"hbk\"", 18, "did you mean"),
         ("\"hkb\"", "-1", 18, "zero or more"),
         ("\"hkb\"", "{ formula = \"sigma2 / alpha^2\" }", 18, "reduce it to one"),
+        ("sigma = 1", "matrices = 5", 13, "predictors = \"fixed\""),
+        ("sigma = 1", "outliers = { y = 0.01 }", 13, "rounds to no row"),
+        ("sigma = 1", "outliers = { shift = 5 }", 13, "a share of rows"),
+        ("seed = 1", "scale = \"raw\"", 1, "unit_length, none"),
+        ("seed = 1", "intercept = \"no\"", 1, "true or false"),
+        ("\"equal\"", "{ sparse = 6 }", 10, "lower `sparse`"),
+        ("\"equal\"", "{ formula = \"1 / (j - 3)\" }", 10, "j = 3"),
+        ("\"equal\"", "{ formula = \"lambda\" }", 10, "n, p, j"),
+        ("\"hkb\"", "[0.1, 0.1]", 15, "two estimators are named `A k=0.1`"),
+        ("\"hkb\"", "{ formula = \"d\" }", 18, "unknown name `d`"),
+        ("components = 2", "loss = \"hubert\"", 22, "did you mean `huber`"),
         ("components = 2", "k = 2", 22, "tuned by `components`"),
         ("components = 2", "components = 6", 22, "at most min(p, n − 1) = 5"),
         ("components = 2", "name = \"A\"", 20, "two estimators are named `A`"),
@@ -116,6 +127,12 @@ fn a_study_with_odd_values_is_refused_or_explains_each_gap() {
         "\"kibria_lukman\"",
         "\"thisted\"",
         "\"heteroscedastic\"",
+        "\"cauchy\"",
+        "\"random\"",
+        "\"validation\"",
+        "\"cv\"",
+        "{ ar1 = 0.999 }",
+        "{ sparse = 1 }",
         "{ t = 2.001 }",
         "{ skewed = 10 }",
         "{ block_size = 2 }",
@@ -137,4 +154,31 @@ fn a_study_with_odd_values_is_refused_or_explains_each_gap() {
         }
     }
     assert!(ran > 500);
+}
+
+#[test]
+fn every_kind_of_estimator_survives_the_smallest_designs() {
+    let design =
+        "n = [2, 3, 5]\np = [1, 4]\ncorrelation = [0, 0.999999999999]\npredictors = ['random', 'fixed']
+        errors = ['normal', 'cauchy']\nbeta = ['zero', 'random']\noutliers = ['none', { x = 0.4, y = 0.4 }]";
+    let estimators = "{ method = 'lasso', penalty = [0, 'cv', 'validation'] }, { method = 'elastic_net' },
+        { method = 'best_subset', size = [0, 2, 'cv', 'aic'] }, { method = 'pls', components = ['loo', 'oracle'] },
+        { method = 'ridge', k = ['cv', 'validation'], loss = ['squared', 'huber'] }, { method = 'liu', d = 'oracle' },
+        { method = 'filter', filter = '(lambda - k * d) / (lambda + k)', k = 'hkb', d = 'gcv' }";
+    for preparation in ["", "scale = 'none'\nintercept = false"] {
+        let top = format!(
+            "replications = 3\nmeasures = ['r2', 'residual_se', 'bias2', 'model_error', 'median_penalty']\n{preparation}"
+        );
+        let mut run = collinear_sim::Run::new(study(&top, design, estimators), collinear_sim::Shard::WHOLE);
+        run.finish().unwrap();
+        for cell in collinear_sim::Run::from_json(run.to_json()).unwrap().results().unwrap().cells {
+            for estimate in cell.estimates {
+                assert!(
+                    estimate.mean.map_or(estimate.note.is_some(), |mean| mean.value.is_finite()),
+                    "{estimate:?} in {:?}",
+                    cell.cell
+                );
+            }
+        }
+    }
 }

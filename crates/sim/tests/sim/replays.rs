@@ -6,10 +6,6 @@ use collinear_sim::{DataSet, Predictors, Quantity, Replay};
 
 use crate::*;
 
-fn score(replay: &Replay, estimator: usize, quantity: Quantity) -> f64 {
-    replay.fits[estimator].scores.iter().find(|score| score.0 == quantity).unwrap().1
-}
-
 #[test]
 fn every_route_agrees_with_a_single_fit() {
     let design = r#"
@@ -87,16 +83,22 @@ fn prediction_error_is_its_definition() {
 fn cross_validation_refits_each_fold_from_scratch() {
     let design =
         "n = [5, 8, 33]\np = 4\ncorrelation = 0.6\npopulation_r2 = 0.6\npredictors = [\"random\", \"fixed\"]";
-    let study = study("replications = 50", design, r#"{ method = "pcr" }, { method = "pls" }"#);
-    // Up to 10 rows each is its own fold, however they are dealt.
-    for cell in study.cells().iter().filter(|cell| cell.n <= 10 || cell.predictors == Predictors::Random) {
-        for (replication, (a, method)) in
-            (0..12).zip([Estimator::Pcr, Estimator::Pls].into_iter().enumerate().cycle())
-        {
+    let estimators =
+        "{ method = 'pcr', components = ['cv', 'loo'] }, { method = 'pls', components = ['cv', 'loo'] }";
+    let study = study("replications = 50", design, estimators);
+    for cell in study.cells() {
+        for (replication, (a, method)) in (0..16).zip(
+            [Estimator::Pcr, Estimator::Pcr, Estimator::Pls, Estimator::Pls].into_iter().enumerate().cycle(),
+        ) {
+            let folds = [cell.n.min(10), cell.n][a % 2];
+            // Only where each row is its own fold does it not matter how fixed rows are dealt.
+            if folds < cell.n && cell.predictors == Predictors::Fixed {
+                continue;
+            }
             let replay = study.replay(cell, replication).unwrap();
             let error = |count: usize| -> f64 {
                 let fold_error = |fold: usize| {
-                    let (held, kept): (Vec<usize>, Vec<usize>) = (0..cell.n).partition(|i| i % 10 == fold);
+                    let (held, kept): (Vec<usize>, Vec<usize>) = (0..cell.n).partition(|i| i % folds == fold);
                     let pick = |rows: &[usize]| Mat::from_fn(rows.len(), 4, |i, j| replay.x[(rows[i], j)]);
                     let (x, y) = (pick(&kept), kept.iter().map(|&i| replay.y[i]).collect::<Vec<_>>());
                     let rule = Components::Count(count.min(kept.len() - 1));
@@ -109,7 +111,7 @@ fn cross_validation_refits_each_fold_from_scratch() {
                         .map(|(&i, value)| (replay.y[i] - value).powi(2))
                         .sum::<f64>()
                 };
-                (0..cell.n.min(10)).map(fold_error).sum()
+                (0..folds).map(fold_error).sum()
             };
             let best = (0..=4).min_by(|&a, &b| error(a).total_cmp(&error(b))).unwrap();
             assert_eq!(score(&replay, a, Quantity::Components), best as f64, "{cell:?}");
@@ -157,6 +159,8 @@ fn a_studys_summaries_are_those_of_its_replays() {
     let wins = mean(&results, 1, "beats_ols");
     assert_eq!((wins.value, wins.mcse), (share, Some((share * (1.0 - share) / 37.0).sqrt())));
     let bias2: f64 = (0..3).map(|j| average(&values(&|r| r.fits[1].slopes[j] - r.beta[j])).powi(2)).sum();
+    // The mean slopes are themselves noisy, which adds their variance over R.
+    let bias2 = bias2 - (average(&ridge) - bias2) / 36.0;
     close(mean(&results, 1, "bias2").value, bias2);
     close(mean(&results, 1, "variance").value, average(&ridge) - bias2);
     ridge.sort_by(f64::total_cmp);

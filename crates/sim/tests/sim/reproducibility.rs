@@ -1,8 +1,10 @@
 //! The same study gives the same bits, however it is run.
 
+use std::ops::ControlFlow;
+use std::sync::Mutex;
 use std::time::Duration;
 
-use collinear_sim::{Error, Run, Shard};
+use collinear_sim::{Error, Progress, Run, Shard};
 
 use crate::*;
 
@@ -18,8 +20,8 @@ const ESTIMATORS: &str = r#"{ method = "ols" }, { method = "ridge", k = "gcv" }"
 
 fn finished(study: &Study, index: u64, count: u64) -> Result<(String, Run), Error> {
     let mut run = Run::new(study.clone(), Shard::new(index, count)?);
-    run.advance(None, &|_| {})?;
-    Ok((format!("part{index}"), Run::from_json(&run.to_json())?))
+    run.finish()?;
+    Ok((format!("part{index}"), Run::from_json(run.to_json())?))
 }
 
 #[test]
@@ -56,7 +58,7 @@ fn resume_after_every_step(study: Study) {
     let mut run = Run::new(study.clone(), Shard::WHOLE);
     while !run.is_finished() {
         assert!(matches!(run.results(), Err(Error::Incomplete)));
-        let stored = Run::from_json(&run.to_json()).unwrap();
+        let stored = Run::from_json(run.to_json()).unwrap();
         run = Run::new(study.clone(), Shard::WHOLE);
         run.resume(stored).unwrap();
         run.advance(Some(Duration::ZERO), &|_| {}).unwrap();
@@ -123,18 +125,44 @@ fn a_merge_names_the_shard_at_fault() {
 }
 
 #[test]
-fn a_damaged_or_later_run_is_refused() {
-    let json = finished(&study(TOP, DESIGN, ESTIMATORS), 1, 1).unwrap().1.to_json();
-    assert!(matches!(Run::from_json(r#"{"version": 2}"#), Err(Error::Version(2))));
-    let edits = [
-        ("\"k\"]", "\"k\",\"coverage\"]"),
-        ("[1003,", "[1004,"),
-        ("{\"n\":6}", "{\"n\":0}"),
-        ("\"blocks_done\":", "\"blocks_done\":9"),
-    ];
-    for damaged in
-        edits.map(|(from, to)| json.replacen(from, to, 1)).into_iter().chain([json[..json.len() / 2].into()])
-    {
-        assert!(matches!(Run::from_json(&damaged), Err(Error::Damaged(_))));
-    }
+fn selection_robust_bases_and_several_matrices_split_like_the_rest() {
+    let design = "n = 25\np = 4\ncorrelation = 0.9\nbeta = 'random'\noutliers.x = 0.1\npredictors = ['random', 'fixed']\nmatrices = 3";
+    let estimators =
+        "{ method = 'lasso' }, { method = 'elastic_net', l1_ratio = 'cv' }, { method = 'best_subset' },
+        { method = 'ridge', k = 'validation', loss = ['huber', 'mm'] }";
+    let study = study(&TOP.replace("1003", "70"), design, estimators);
+    let merged = Run::merge((1..=4).map(|index| finished(&study, index, 4))).unwrap();
+    assert!(merged.to_json() == finished(&study, 1, 1).unwrap().1.to_json());
+    resume_after_every_step(study);
+}
+
+#[test]
+fn a_cancelled_run_can_go_on_and_progress_adds_up() {
+    let study = study(TOP, DESIGN, "{ method = 'lasso', penalty = 0.1 }");
+    let (mut run, heard) = (Run::new(study.clone(), Shard::WHOLE), Mutex::new((0, 0.0)));
+    let hear = |step: Progress| {
+        let mut heard = heard.lock().unwrap();
+        *heard = (heard.0 + step.replications, heard.1 + step.work);
+    };
+    let cancel = |step| {
+        hear(step);
+        ControlFlow::Break(())
+    };
+    assert!(matches!(run.advance(None, &cancel), Err(Error::Cancelled)) && !run.is_finished());
+    run.advance(None, &hear).unwrap();
+    let (replications, work) = *heard.lock().unwrap();
+    assert_eq!(run.progress(), Some((replications, 8 * 1003)));
+    assert!((work / run.work().unwrap().1 - 1.0).abs() < 1e-9);
+    assert_eq!(run.results().unwrap(), study.run().unwrap());
+}
+
+#[test]
+fn a_study_from_a_value_is_the_one_from_its_text() {
+    let text = text(TOP, "correlation = 0.9\nerrors = [{ t = 5 }, 'normal']\nn = 20\np = 4", ESTIMATORS);
+    let from = |table: &toml::Table| Study::from_value(table, |_| Err(String::new()));
+    let mut table: toml::Table = text.parse().unwrap();
+    assert_eq!(from(&table).unwrap(), Study::from_toml(&text).unwrap());
+    table["design"].as_table_mut().unwrap().insert("sgima".into(), 2.into());
+    let error = from(&table).unwrap_err();
+    assert!(error.line.is_none() && error.message.contains("did you mean `sigma`"), "{error}");
 }

@@ -3,17 +3,19 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use super::Loader;
 use super::node::{Checked, Node, Table};
-use crate::model::cholesky;
+use crate::formula::Role;
 use crate::study::design::Level;
-use crate::study::limits::{CELLS, DENSE_PREDICTORS, PREDICTORS, ROWS};
-use crate::{Beta, Cell, DataSource, Errors, Key, Predictors, Rescale, Structure, UserData};
+use crate::study::limits::{CELLS, PREDICTORS, ROWS};
+use crate::study::{Loader, cholesky};
+use crate::{
+    Beta, Cell, DataSource, Errors, Key, Outliers, Predictors, Rescale, Slopes, Structure, UserData,
+};
 
 /// Sizes whose fourth powers stay far inside the range of a double.
 const SIZES: std::ops::RangeInclusive<f64> = 1e-20..=1e20;
 /// The least of 1 − |correlation|, and its like, that leaves Σ a usable root.
-const SINGULAR: f64 = 1e-12;
+pub(super) const SINGULAR: f64 = 1e-12;
 
 pub(super) fn keys() -> [&'static str; Key::NAMES.len()] {
     Key::NAMES.map(|(name, _)| name)
@@ -32,11 +34,12 @@ pub(super) fn factors(design: Node<'_>, load: Loader<'_>) -> Checked<Vec<Vec<Lev
         if list.items()?.len() > CELLS {
             return Err(list.error(format!("a study can have at most {CELLS} cells; use fewer levels")));
         }
-        let mut seen = HashSet::new();
+        let (mut values, mut labels) = (HashSet::new(), HashSet::new());
         factors.push(list.each(|node| {
-            let level = level(key, node, load)?;
-            let label = (level != Level::FittedSigma).then(|| Cell::new([&level].into_iter()).label(key));
-            match seen.insert(label) {
+            let level = named(level(key, node, load)?, node, values.len() + 1)?;
+            let cell = (level != Level::FittedSigma).then(|| Cell::new([&level].into_iter()));
+            let is_new = values.insert(cell.as_ref().map(|cell| cell.identity(key)));
+            match is_new && labels.insert(cell.map(|cell| cell.label(key))) {
                 true => Ok(level),
                 false => Err(node.error(format!("`{}` has the same level twice; remove one", node.key))),
             }
@@ -44,6 +47,17 @@ pub(super) fn factors(design: Node<'_>, load: Loader<'_>) -> Checked<Vec<Vec<Lev
     }
     check_keys(design, &table, &factors.concat())?;
     Ok(factors)
+}
+
+/// A level that is too long to print goes by its `position` in its list, unless it has a name.
+fn named(level: Level, node: Node<'_>, position: usize) -> Checked<Level> {
+    let name = match (node.entry("name"), &level) {
+        (Some(name), _) => name.name()?,
+        (_, Level::Beta(beta)) if beta.is_too_long_to_print() => format!("values {position}"),
+        (_, Level::Structure(Structure::Matrix(_))) => format!("matrix {position}"),
+        _ => return Ok(level),
+    };
+    Ok(Level::Named(name, Box::new(level)))
 }
 
 fn level(key: Key, node: Node<'_>, load: Loader<'_>) -> Checked<Level> {
@@ -73,6 +87,9 @@ fn level(key: Key, node: Node<'_>, load: Loader<'_>) -> Checked<Level> {
             &[("random", Predictors::Random), ("fixed", Predictors::Fixed)],
             ", or { file = \"data.csv\" }",
         )?),
+        Key::Outliers => Level::Outliers(outliers(node)?),
+        Key::Matrices => Level::Matrices(node.count(2..=CELLS as u64)? as u32),
+        Key::ValidationRows => Level::ValidationRows(node.count(1..=ROWS as u64)? as usize),
         Key::Rescale => Level::Rescale(node.choice(
             &[
                 ("raw", Rescale::Raw),
@@ -96,7 +113,7 @@ fn structure(node: Node<'_>) -> Checked<Structure> {
         return node
             .choice(&names, ", or { block_size = 3 }, { condition_number = 30 } or { matrix = [[…], …] }");
     }
-    let value = node.variant(&["block_size", "condition_number", "matrix"])?;
+    let value = node.variant_with(&["block_size", "condition_number", "matrix"], &["name"])?;
     match value.key {
         "block_size" => Ok(BlockSize(value.count(1..=PREDICTORS as u64)? as usize)),
         "condition_number" => {
@@ -135,15 +152,58 @@ fn matrix(node: Node<'_>) -> Checked<Vec<Vec<f64>>> {
 
 fn beta(node: Node<'_>) -> Checked<Beta> {
     use Beta::*;
-    if node.is_table() {
-        let slope = |entry: Node<'_>| {
-            entry.number("a list of numbers up to 1e20 in size", |b| b.abs() <= *SIZES.end())
-        };
-        return Ok(Values(node.variant(&["values"])?.each(slope)?.into()));
+    if !node.is_table() {
+        let random = Random { slopes: Slopes::Normal, sparse: None };
+        let names = [
+            ("equal", Equal),
+            ("leading", Leading),
+            ("trailing", Trailing),
+            ("zero", Zero),
+            ("fitted", Fitted),
+            ("random", random),
+        ];
+        return node.choice(&names, ", or { values = [1, 0, 2] }, { sparse = 3 } or { formula = \"1 / j\" }");
     }
-    let names =
-        [("equal", Equal), ("leading", Leading), ("trailing", Trailing), ("zero", Zero), ("fitted", Fitted)];
-    node.choice(&names, ", or { values = [1, 0, 2] }")
+    let count = |node: Node<'_>| Ok(node.count(1..=PREDICTORS as u64)? as usize);
+    let slope =
+        |entry: Node<'_>| entry.number("a list of numbers up to 1e20 in size", |b| b.abs() <= *SIZES.end());
+    let value = match node.entry("random") {
+        Some(_) => node.variant_with(&["random"], &["sparse", "name"])?,
+        None => node.variant_with(&["values", "formula", "sparse", "random"], &["name"])?,
+    };
+    Ok(match value.key {
+        "values" => Values(value.each(slope)?.into()),
+        "sparse" => Sparse(count(value)?),
+        "random" => Random {
+            slopes: value.choice(&Slopes::NAMES, "")?,
+            sparse: node.entry("sparse").map(count).transpose()?,
+        },
+        _ => {
+            let text = value.text()?;
+            crate::formula::Formula::parse(&text, Role::Slope).map_err(|message| value.error(message))?;
+            Formula(text.split_whitespace().collect::<Vec<_>>().join(" ").into())
+        }
+    })
+}
+
+fn outliers(node: Node<'_>) -> Checked<Outliers> {
+    if !node.is_table() {
+        return node.choice(&[("none", Outliers::default())], ", or { y = 0.1, shift = 10 }");
+    }
+    let table = node.table(&["y", "x", "leverage", "shift", "columns", "name"])?;
+    let share =
+        |key| table.read(key, |it| it.number("a share from 0 to below 1", |x| (0.0..1.0).contains(&x)));
+    let shift = table
+        .read("shift", |it| it.number("up to 1e6 in size, and not 0", |x| x != 0.0 && x.abs() <= 1e6))?;
+    let columns = table.read("columns", |it| it.count(1..=PREDICTORS as u64))?.map(|count| count as usize);
+    let shares = [share("y")?, share("x")?, share("leverage")?];
+    match shares.map(Option::unwrap_or_default) {
+        _ if shares == [None; 3] => {
+            Err(node.expected("a table with a share of rows for `y`, `x` or `leverage`"))
+        }
+        [0.0, 0.0, 0.0] => Ok(Outliers::default()),
+        [y, x, leverage] => Ok(Outliers { y, x, leverage, shift: shift.unwrap_or(10.0), columns }),
+    }
 }
 
 fn errors(node: Node<'_>) -> Checked<Errors> {
@@ -156,10 +216,11 @@ fn errors(node: Node<'_>) -> Checked<Errors> {
             ("skewed", Skewed(2.0)),
             ("contaminated", contaminated),
             ("heteroscedastic", Heteroscedastic(1.0)),
+            ("cauchy", Cauchy),
         ];
-        return node.choice(&names, ", or { t = 5 }");
+        return node.choice(&names, ", or { t = 5 } or { ar1 = 0.7 }");
     }
-    let table = node.table(&["t", "skewed", "contaminated", "scale", "heteroscedastic"])?;
+    let table = node.table(&["t", "skewed", "contaminated", "scale", "heteroscedastic", "ar1"])?;
     if let (Some(share), scale) = (table.get("contaminated"), table.get("scale"))
         && table.0.len() == 1 + usize::from(scale.is_some())
     {
@@ -168,9 +229,11 @@ fn errors(node: Node<'_>) -> Checked<Errors> {
         let share = share.number("a share between 0 and 1", |x| x > 0.0 && x < 1.0)?;
         return Ok(Contaminated { share, scale: scale.unwrap_or(SCALE) });
     }
-    let value = node.variant(&["t", "skewed", "contaminated", "heteroscedastic"])?;
+    let value = node.variant(&["t", "skewed", "contaminated", "heteroscedastic", "ar1"])?;
     Ok(match value.key {
-        "t" => T(value.number("above 2, so that the errors have a variance", |df| df > 2.0)?),
+        "t" => T(value
+            .number("above 2, so that the errors have a variance (t with 1 is \"cauchy\")", |df| df > 2.0)?),
+        "ar1" => Ar1(value.number("a correlation above −1 and below 1", |r| r.abs() <= 1.0 - 1e-6)?),
         "skewed" => {
             Skewed(value.number("a skewness from 0.01 to 10 in size", |x| (0.01..=10.0).contains(&x.abs()))?)
         }
@@ -200,7 +263,7 @@ fn file(node: Node<'_>, load: Loader<'_>) -> Checked<Predictors> {
 fn check_keys(design: Node<'_>, table: &Table<'_>, levels: &[Level]) -> Checked<()> {
     let (mut sources, mut structures) = (Vec::new(), Vec::new());
     for level in levels {
-        match level {
+        match level.unnamed() {
             Level::Predictors(source) => sources.push(source),
             Level::Structure(structure) => structures.push(structure),
             _ => {}
@@ -215,6 +278,15 @@ fn check_keys(design: Node<'_>, table: &Table<'_>, levels: &[Level]) -> Checked<
     } else if !correlated && let Some(node) = first(&["correlation", "rho"]) {
         return Err(node.error(format!("this structure decides the correlations; remove `{}`", node.key)));
     }
+    if let Some(node) = table.get("matrices").filter(|_| !sources.contains(&&Predictors::Fixed)) {
+        return Err(node.error("`matrices` counts fixed matrices; add predictors = \"fixed\", or remove it"));
+    }
+    let random = sources.is_empty() || sources.contains(&&Predictors::Random);
+    if let Some(node) = table.get("validation_rows").filter(|_| !random) {
+        return Err(
+            node.error("fixed predictors are validated on their own rows, with new errors; remove the key")
+        );
+    }
     let has_fit = |source: &&Predictors| matches!(source, Predictors::File(data) if data.fitted.is_some());
     for (key, fitted) in [("beta", Level::Beta(Beta::Fitted)), ("sigma", Level::FittedSigma)] {
         if levels.contains(&fitted) && (drawn || !sources.iter().all(has_fit)) {
@@ -225,76 +297,4 @@ fn check_keys(design: Node<'_>, table: &Table<'_>, levels: &[Level]) -> Checked<
         }
     }
     Ok(())
-}
-
-/// Refuses levels that are each valid but cannot go together.
-pub(super) fn check_cells(design: Node<'_>, cells: &[Cell]) -> Checked<()> {
-    let table = design.table(&keys())?;
-    match cells.iter().find_map(conflict) {
-        Some((key, message)) => Err(table.get(key.name()).unwrap_or(design).error(message)),
-        None => Ok(()),
-    }
-}
-
-fn conflict(cell: &Cell) -> Option<(Key, String)> {
-    use Structure::*;
-    let (p, correlation) = (cell.p, cell.correlation.unwrap_or(0.0));
-    let lacks = |key: Key, example| {
-        Some((key, format!("the design needs `{0}`; add {0} = {example}, or a list", key.name())))
-    };
-    if cell.n == 0 {
-        return lacks(Key::N, "30");
-    } else if p == 0 {
-        return lacks(Key::P, "5");
-    } else if let Beta::Values(values) = &cell.beta
-        && values.len() != p
-    {
-        return Some((
-            Key::Beta,
-            format!("beta has {} values, but p = {p}; give one for each predictor", values.len()),
-        ));
-    }
-    let structure = cell.structure.as_ref()?;
-    let standard = matches!(structure, Standard | StandardShared);
-    let needs_eigenvectors = matches!(cell.beta, Beta::Leading | Beta::Trailing)
-        && cell.predictors == Predictors::Random
-        && !matches!(structure, Equicorrelated | Standard);
-    let together = match structure {
-        Equicorrelated => p,
-        BlockSize(size) => p.min(*size),
-        _ => 1,
-    };
-    match structure {
-        Matrix(rows) if rows.len() != p => {
-            Some((Key::P, format!("p = {p}, but the correlation matrix has {} rows; remove `p`", rows.len())))
-        }
-        ConditionNumber(kappa) if p == 1 && *kappa != 1.0 => {
-            Some((Key::P, "one predictor always has condition number 1; raise p".into()))
-        }
-        _ if p > DENSE_PREDICTORS && (needs_eigenvectors || !structure.takes_correlation()) => Some((
-            Key::P,
-            format!("p may be at most {DENSE_PREDICTORS} for {structure} with beta = {}", cell.beta),
-        )),
-        _ if cell.rho.is_some() && !standard => Some((
-            Key::Rho,
-            format!(
-                "`rho` belongs to the standard generator, whose correlation is ρ²; use `correlation` for {structure}"
-            ),
-        )),
-        _ if structure.takes_correlation() && cell.correlation.or(cell.rho).is_none() => {
-            lacks(if standard { Key::Rho } else { Key::Correlation }, "0.9")
-        }
-        _ if standard && correlation < 0.0 => Some((
-            Key::Correlation,
-            "the standard generator's correlation is ρ², so it must be 0 or more".into(),
-        )),
-        _ if 1.0 + (together - 1) as f64 * correlation < SINGULAR => Some((
-            Key::Correlation,
-            format!(
-                "{together} predictors cannot all have correlation {correlation}; it must be above −1/{}",
-                together - 1
-            ),
-        )),
-        _ => None,
-    }
 }

@@ -1,165 +1,129 @@
 //! The `[[estimator]]` tables.
 
-use collinear_core::{Components, Estimator, Method as Family, Setting};
+use collinear_core::robust::Loss as Base;
 
-use super::node::{Checked, Node};
-use crate::formula::Role;
-use crate::study::limits::{ESTIMATORS, PREDICTORS};
-use crate::{Cell, Contestant, Formula, Loss, Method};
+use super::node::{Checked, Node, Table};
+use super::tuning::Kind;
+use crate::study::Selection;
+use crate::study::limits::{ESTIMATORS, SUBSET_PREDICTORS};
+use crate::{Cell, Contestant};
 
-const KEYS: [&str; 7] = ["name", "method", "k", "d", "components", "filter", "fallback"];
+const KEYS: [&str; 11] =
+    ["name", "method", "k", "d", "components", "filter", "penalty", "l1_ratio", "size", "loss", "fallback"];
+const BASES: [(&str, Option<Base>); 3] =
+    [("squared", None), ("huber", Some(Base::Huber)), ("mm", Some(Base::Mm))];
 
-#[derive(Clone, Copy, PartialEq)]
-enum Kind {
-    BuiltIn(Family),
-    Filter,
-}
-
-impl Kind {
-    fn all() -> Vec<(&'static str, Self)> {
-        let names = |&family: &Family| family.names().iter().map(move |&name| (name, Self::BuiltIn(family)));
-        Family::ALL.iter().flat_map(names).chain([("filter", Self::Filter)]).collect()
-    }
-
-    /// The method whose rules tune it.
-    fn family(self) -> Family {
-        match self {
-            Self::BuiltIn(family) => family,
-            Self::Filter => Family::Ridge,
-        }
-    }
-
-    /// The key that tunes it.
-    fn key(self) -> Option<&'static str> {
-        self.family().estimator().setting().keys().first().copied()
-    }
-
-    /// The method that a value of its key, or the lack of one, stands for.
-    fn tuned(self, value: Option<Node<'_>>) -> Checked<Method> {
-        let (family, usual) = (self.family(), self.family().estimator().resolved(true));
-        match (value, usual.setting()) {
-            (None, _) | (_, Setting::None) => Ok(Method::BuiltIn(usual)),
-            (Some(value), Setting::K(_) | Setting::D(_)) => parameter(family, value),
-            (Some(value), Setting::Components(_)) => {
-                valid(family.with(Setting::Components(components(value)?)).unwrap_or(usual), value)
+/// Each estimator, with the table that it comes from.
+pub(super) fn contestants(list: Node<'_>) -> Checked<Vec<(Contestant, Node<'_>)>> {
+    let mut contestants: Vec<(Contestant, Node<'_>)> = Vec::new();
+    for node in list.items()? {
+        for contestant in of_table(node)? {
+            if contestants.iter().any(|(earlier, _)| earlier.name == contestant.name) {
+                let name = contestant.name;
+                return Err(
+                    node.error(format!("two estimators are named `{name}`; give this one another `name`"))
+                );
+            } else if contestants.len() == ESTIMATORS {
+                return Err(
+                    node.error(format!("a study can have at most {ESTIMATORS} estimators; split it in two"))
+                );
             }
+            contestants.push((contestant, node));
         }
-    }
-}
-
-pub(super) fn contestants(list: Node<'_>) -> Checked<Vec<Contestant>> {
-    let mut contestants: Vec<Contestant> = Vec::new();
-    // One past the limit is enough for the study's own check to refuse.
-    for node in list.items()?.into_iter().take(ESTIMATORS + 1) {
-        let contestant = contestant(node)?;
-        if contestants.iter().any(|earlier| earlier.name == contestant.name) {
-            return Err(node.error(format!(
-                "two estimators are named `{}`; give this one another `name`",
-                contestant.name
-            )));
-        }
-        contestants.push(contestant);
     }
     Ok(contestants)
 }
 
-fn contestant(node: Node<'_>) -> Checked<Contestant> {
+/// An estimator for each combination of the values that its keys list.
+fn of_table<'a>(node: Node<'a>) -> Checked<Vec<Contestant>> {
     let table = node.table(&KEYS)?;
     let named = table
         .get("method")
         .ok_or_else(|| node.error("this estimator needs a `method`, such as \"ridge\""))?;
     let (kind, method_name) = (named.choice(&Kind::all(), "")?, named.text()?);
+    check_keys(&table, kind, &method_name)?;
+
+    let mut combinations = vec![Vec::new()];
+    for list in ["loss"].iter().chain(kind.keys()).filter_map(|key| table.get(key)) {
+        let items = list.items()?;
+        let extended = |chosen: &Vec<Node<'a>>| {
+            items.iter().map(|&item| [&chosen[..], &[item]].concat()).collect::<Vec<_>>()
+        };
+        // One past the limit is enough to be refused.
+        combinations = combinations.iter().flat_map(extended).take(ESTIMATORS + 1).collect();
+    }
+    let contestant = |chosen: Vec<Node<'_>>| {
+        let chosen = Table(chosen);
+        let method = |values: &Table<'_>| kind.method(named, table.get("filter"), values);
+        // A fallback stands in for the first of the keys that are given.
+        let fallback = |rule: Node<'_>| {
+            let key = kind.keys().iter().find(|key| chosen.get(key).is_some()).unwrap_or(&kind.keys()[0]);
+            method(&Table([rule.standing_for(key)].into_iter().chain(chosen.0.iter().copied()).collect()))
+        };
+        Ok(Contestant {
+            name: name(&table, &chosen, &method_name)?,
+            method: method(&chosen)?,
+            fallback: table.read("fallback", fallback)?,
+            base: chosen.read("loss", |loss| loss.choice(&BASES, ""))?.flatten(),
+            is_default: kind.keys().iter().all(|key| chosen.get(key).is_none()),
+        })
+    };
+    combinations.into_iter().map(contestant).collect()
+}
+
+fn check_keys(table: &Table<'_>, kind: Kind, method_name: &str) -> Checked<()> {
     let applies = |key: &str| match key {
         "name" | "method" => true,
         "filter" => kind == Kind::Filter,
-        "fallback" => kind.key().is_some(),
-        _ => kind.key() == Some(key),
+        "loss" => kind.is_filter(),
+        "fallback" => kind.is_filter() && !kind.keys().is_empty(),
+        _ => kind.keys().contains(&key),
     };
-    if let Some(stray) = table.0.iter().find(|entry| !applies(entry.key)) {
-        let remedy = kind.key().map_or("remove it".into(), |key| format!("it is tuned by `{key}`"));
-        return Err(
-            stray.error(format!("`{}` does not apply to method \"{method_name}\"; {remedy}", stray.key))
-        );
-    }
-
-    let value = kind.key().and_then(|key| table.get(key));
-    let with = |value: Option<Node<'_>>| match (kind, table.get("filter")) {
-        (Kind::Filter, Some(filter)) => Ok(Method::Filter {
-            formula: formula(filter, Role::Filter { has_k: value.is_some() })?,
-            k: value.map(|_| kind.tuned(value).map(Box::new)).transpose()?,
-        }),
-        (Kind::Filter, None) => {
-            Err(named.error("add the filter, such as filter = { formula = \"lambda / (lambda + 1)\" }"))
-        }
-        _ => kind.tuned(value),
+    let Some(stray) = table.0.iter().find(|entry| !applies(entry.key)) else { return Ok(()) };
+    let remedy = match kind.keys() {
+        [] => "remove it".into(),
+        keys => format!("it is tuned by `{}`", keys.join("` and `")),
     };
-    let name = match (table.get("name"), table.get("filter").or(value)) {
-        (Some(name), _) => name
-            .as_text()
-            .filter(|text| is_printable(text))
-            .map(String::from)
-            .ok_or_else(|| name.expected("one line of 1 to 80 characters, in quotes"))?,
-        (None, Some(tuning)) => format!("{method_name} {}", tuning.summary()),
-        (None, None) => method_name,
-    };
-    Ok(Contestant { name, method: with(value)?, fallback: table.read("fallback", |rule| with(Some(rule)))? })
+    Err(stray.error(format!("`{}` does not apply to method \"{method_name}\"; {remedy}", stray.key)))
 }
 
-fn is_printable(name: &str) -> bool {
-    (1..=80).contains(&name.chars().count()) && !name.trim().is_empty() && !name.contains(char::is_control)
+/// The name that is given, or else the method with its tuning. Values that come from a list are added.
+fn name(table: &Table<'_>, chosen: &Table<'_>, method_name: &str) -> Checked<String> {
+    let is_listed = |value: &Node<'_>| table.get(value.key).is_some_and(|list| list.is_list());
+    let (start, shown): (String, Vec<Node<'_>>) =
+        match (table.get("name"), table.get("filter"), &chosen.0[..]) {
+            (Some(name), ..) => (name.name()?, chosen.0.iter().copied().filter(is_listed).collect()),
+            (_, Some(filter), values) => {
+                let shown = values.iter().copied().filter(|value| is_listed(value) || value.key == "loss");
+                (format!("{method_name} {}", filter.summary()), shown.collect())
+            }
+            (_, _, [only]) => return Ok(format!("{method_name} {}", only.summary())),
+            (_, _, values) => (method_name.into(), values.to_vec()),
+        };
+    let values = shown.iter().map(|value| match value.key {
+        "loss" => format!(" {}", value.summary()),
+        key => format!(" {key}={}", value.summary()),
+    });
+    Ok([start].into_iter().chain(values).collect())
 }
 
-fn parameter(family: Family, node: Node<'_>) -> Checked<Method> {
-    const OTHER_FORMS: &str = ", or a number, or { formula = \"…\" }";
-    let usual = family.estimator();
-    if node.is_table() {
-        return Ok(Method::Formula(family, formula(node, Role::Parameter)?));
-    } else if node.as_text().is_none() {
-        let value = node.number("a number, a rule's name in quotes, or { formula = \"…\" }", |_| true)?;
-        return valid(usual.at(usual.setting().at(value)), node);
-    }
-    let rules = usual.setting().rules().into_iter();
-    let mut choices: Vec<_> =
-        rules.filter_map(|(name, rule)| Some((name, Method::BuiltIn(family.with(rule)?)))).collect();
-    if let Setting::K(_) = usual.setting() {
-        let oracles = [("oracle", Loss::Coefficients), ("oracle_prediction", Loss::Prediction)];
-        choices.extend(oracles.map(|(name, loss)| (name, Method::Oracle(family, loss))));
-    }
-    node.choice(&choices, OTHER_FORMS)
-}
-
-fn components(node: Node<'_>) -> Checked<Components> {
-    const OTHER_FORMS: &str = ", or a count, or { variance = 0.95 }";
-    if node.is_table() {
-        Ok(Components::Variance(node.variant(&["variance"])?.number("a share, such as 0.95", |_| true)?))
-    } else if let Ok(count) = node.count(0..=PREDICTORS as u64) {
-        Ok(Components::Count(count as usize))
-    } else {
-        let rules: Vec<_> = Components::RULES.into_iter().filter(|rule| rule.1 != Components::Loo).collect();
-        node.choice(&rules, OTHER_FORMS)
-    }
-}
-
-fn formula(node: Node<'_>, role: Role) -> Checked<Formula> {
-    let text = if node.is_table() { node.variant(&["formula"])? } else { node };
-    Formula::parse(&text.text()?, role).map_err(|message| text.error(message))
-}
-
-fn valid(estimator: Estimator, node: Node<'_>) -> Checked<Method> {
-    estimator.validate().map(|()| Method::BuiltIn(estimator)).map_err(|error| node.error(error.to_string()))
-}
-
-/// Refuses a component count that no cell has. Where only some do, the others report it undefined.
-pub(super) fn check_ranks(list: Node<'_>, contestants: &[Contestant], cells: &[Cell]) -> Checked<()> {
-    let most = cells.iter().map(|cell| cell.p.min(cell.n - 1)).max().unwrap_or(0);
-    for (node, contestant) in list.items()?.into_iter().zip(contestants) {
-        if let Method::BuiltIn(estimator) = contestant.method
-            && let Some(Components::Count(count)) = estimator.components()
-            && count > most
-        {
-            let place = node.table(&KEYS)?.get("components").unwrap_or(node);
+/// Refuses a count that no cell has; where only some do, the others report it undefined. It also
+/// refuses a search of more subsets than can be made.
+pub(super) fn check_sizes(places: &[Node<'_>], contestants: &[Contestant], cells: &[Cell]) -> Checked<()> {
+    let most = cells.iter().map(|cell| cell.p.min(cell.df())).max().unwrap_or(0);
+    let widest = cells.iter().map(|cell| cell.p).max().unwrap_or(0);
+    for (node, contestant) in places.iter().zip(contestants) {
+        let is_subset = matches!(contestant.selection(), Some(Selection::BestSubset(_)));
+        if is_subset && widest > SUBSET_PREDICTORS {
+            return Err(node.error(format!(
+                "best subset tries every subset, which allows p up to {SUBSET_PREDICTORS}, but a cell has p = {widest}"
+            )));
+        } else if let Some(count) = contestant.fixed_count().filter(|&count| count > most) {
+            let (key, what) =
+                if is_subset { ("size", "predictors to keep") } else { ("components", "components") };
+            let place = node.entry(key).unwrap_or(*node);
             return Err(
-                place.error(format!("no cell has {count} components; use at most min(p, n − 1) = {most}"))
+                place.error(format!("no cell has {count} {what}; use at most min(p, n − 1) = {most}"))
             );
         }
     }

@@ -1,6 +1,10 @@
 //! TOML values that know their line, so that every complaint can show it.
+//!
+//! Serde's derives cannot do this job. Most keys take a name, a number, a table or a list of those,
+//! and an untagged enum loses the line and says only that no variant matched. Checks that span
+//! several keys, such as β's length against p, need a line too.
 
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
@@ -10,16 +14,45 @@ use crate::error::suggest;
 
 pub(super) type Checked<T> = Result<T, StudyError>;
 
-pub(super) fn error_at(text: &str, offset: usize, message: String) -> StudyError {
-    let number = text.as_bytes()[..offset.min(text.len())].iter().filter(|&&byte| byte == b'\n').count();
-    let line = text.lines().nth(number).unwrap_or_default().trim_end();
-    let shown = line.chars().take(160).map(|c| if c.is_control() { ' ' } else { c }).collect();
-    StudyError { message, line: Some((number + 1, shown)) }
+pub(super) const TOP_LEVEL: [&str; 10] = [
+    "version",
+    "title",
+    "seed",
+    "replications",
+    "precision",
+    "measures",
+    "scale",
+    "intercept",
+    "design",
+    "estimator",
+];
+
+/// The TOML that is being read.
+#[derive(Clone, Copy)]
+pub(super) struct Source<'a> {
+    pub text: &'a str,
+    /// A study that came as a value has no lines to show.
+    pub is_typed: bool,
+}
+
+impl Source<'_> {
+    pub fn error(self, span: Range<usize>, message: String) -> StudyError {
+        let shown = |text: &str| {
+            text.chars().take(160).map(|c| if c.is_control() { ' ' } else { c }).collect::<String>()
+        };
+        if !self.is_typed {
+            return StudyError::new(format!("{message} (at {})", shown(&self.text[span])));
+        }
+        let before = &self.text.as_bytes()[..span.start.min(self.text.len())];
+        let number = before.iter().filter(|&&byte| byte == b'\n').count();
+        let line = self.text.lines().nth(number).unwrap_or_default().trim_end();
+        StudyError { message, line: Some((number + 1, shown(line))) }
+    }
 }
 
 #[derive(Clone, Copy)]
 pub(super) struct Node<'a> {
-    text: &'a str,
+    source: Source<'a>,
     pub key: &'a str,
     value: &'a Spanned<DeValue<'a>>,
 }
@@ -28,19 +61,19 @@ pub(super) struct Node<'a> {
 pub(super) struct Table<'a>(pub Vec<Node<'a>>);
 
 impl<'a> Table<'a> {
-    pub fn new(text: &'a str, table: &'a DeTable<'a>, known: &[&str]) -> Checked<Self> {
+    pub fn new(source: Source<'a>, table: &'a DeTable<'a>, known: &[&str]) -> Checked<Self> {
         let mut entries: Vec<_> = table.iter().collect();
         entries.sort_by_key(|(key, _)| key.span().start);
         let node = |(key, value): (&'a Spanned<_>, _)| {
             let name: &str = AsRef::as_ref(key.get_ref());
             if known.contains(&name) {
-                return Ok(Node { text, key: name, value });
+                return Ok(Node { source, key: name, value });
             }
-            let advice = match super::TOP_LEVEL.contains(&name) {
+            let advice = match TOP_LEVEL.contains(&name) {
                 true => "it belongs at the top of the file, above every [table]".into(),
                 false => suggest(name, known),
             };
-            Err(error_at(text, key.span().start, format!("unknown key `{name}`; {advice}")))
+            Err(source.error(key.span(), format!("unknown key `{name}`; {advice}")))
         };
         entries.into_iter().map(node).collect::<Checked<_>>().map(Self)
     }
@@ -57,13 +90,13 @@ impl<'a> Table<'a> {
 
 impl<'a> Node<'a> {
     pub fn error(&self, message: impl Into<String>) -> StudyError {
-        error_at(self.text, self.value.span().start, message.into())
+        self.source.error(self.value.span(), message.into())
     }
 
     pub fn expected(&self, what: &str) -> StudyError {
         let hint = match self.value.get_ref().as_array() {
             Some(items) if !items.is_empty() => {
-                ", not a list; list whole levels, as in [{ t = 3 }, { t = 5 }], or repeat the [[estimator]]"
+                ", not a list; list whole values, as in [{ t = 3 }, { t = 5 }], or repeat the [[estimator]]"
             }
             _ => "",
         };
@@ -74,7 +107,7 @@ impl<'a> Node<'a> {
     pub fn summary(&self) -> String {
         let value =
             self.value.get_ref().as_table().and_then(|table| table.values().next()).unwrap_or(self.value);
-        let text = value.get_ref().as_str().or(self.text.get(value.span())).unwrap_or_default();
+        let text = value.get_ref().as_str().or(self.source.text.get(value.span())).unwrap_or_default();
         text.split_whitespace().collect::<Vec<_>>().join(" ").chars().take(60).collect()
     }
 
@@ -88,6 +121,33 @@ impl<'a> Node<'a> {
 
     pub fn text(self) -> Checked<String> {
         self.as_text().map(String::from).ok_or_else(|| self.expected("text in quotes"))
+    }
+
+    /// Text that can label a row or a curve.
+    pub fn name(self) -> Checked<String> {
+        let is_printable = |name: &&str| {
+            name.chars().count() <= 80 && !name.trim().is_empty() && !name.contains(char::is_control)
+        };
+        let name = self.as_text().filter(is_printable).map(String::from);
+        name.ok_or_else(|| self.expected("one line of 1 to 80 characters, in quotes"))
+    }
+
+    pub fn boolean(self) -> Checked<bool> {
+        self.value.get_ref().as_bool().ok_or_else(|| self.expected("true or false, without quotes"))
+    }
+
+    /// The same value, to be read as if it were that of `key`.
+    pub fn standing_for(self, key: &'a str) -> Self {
+        Self { key, ..self }
+    }
+
+    pub fn is_list(&self) -> bool {
+        self.value.get_ref().is_array()
+    }
+
+    /// The value of `key`, if this is a table that has it.
+    pub fn entry(self, key: &'a str) -> Option<Self> {
+        Some(Self { key, value: self.value.get_ref().as_table()?.get(key)?, ..self })
     }
 
     fn as_integer(&self) -> Option<i128> {
@@ -132,12 +192,19 @@ impl<'a> Node<'a> {
 
     pub fn table(self, known: &[&str]) -> Checked<Table<'a>> {
         let table = self.value.get_ref().as_table().ok_or_else(|| self.expected("a table"))?;
-        Table::new(self.text, table, known)
+        Table::new(self.source, table, known)
     }
 
     /// The one entry of a table such as `{ t = 5 }`.
     pub fn variant(self, known: &[&str]) -> Checked<Self> {
-        match self.table(known)?.0[..] {
+        self.variant_with(known, &[])
+    }
+
+    /// The same in a table that may also have the keys `others`.
+    pub fn variant_with(self, known: &[&str], others: &[&str]) -> Checked<Self> {
+        let Table(mut entries) = self.table(&[known, others].concat())?;
+        entries.retain(|entry| known.contains(&entry.key));
+        match entries[..] {
             [only] => Ok(only),
             _ => Err(self.expected(&format!("a table with exactly one of {}", known.join(", ")))),
         }

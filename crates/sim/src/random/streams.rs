@@ -14,6 +14,8 @@ pub(crate) enum Purpose {
     /// The rows behind a replication that was drawn as its sufficient statistics.
     Rows = 1,
     FixedPredictors = 2,
+    Beta = 3,
+    Validation = 4,
 }
 
 #[derive(Clone, Copy)]
@@ -30,6 +32,12 @@ impl Streams {
     /// Independent streams, so that a pilot run does not bias the run that it plans.
     pub fn pilot(mut self) -> Self {
         self.0[24] = 1;
+        self
+    }
+
+    /// Independent streams for each of a cell's several matrices.
+    pub fn of_matrix(mut self, matrix: Option<u32>) -> Self {
+        self.0[28..].copy_from_slice(&matrix.map_or(0, |number| number + 1).to_le_bytes());
         self
     }
 

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use collinear_core::spectral::{Pack, Real};
 
-use crate::evaluate::Outcome;
-use crate::{Cell, Measure, Predictors, Quantity, Study};
+use super::Edition;
+use crate::{Cell, Measure, Quantity, Study};
 
 /// A number that each replication has. Estimators go by their position, and least squares, as the
 /// reference, comes after the study's own.
@@ -23,26 +23,8 @@ pub(crate) enum Series {
     KIsInfinite(usize),
 }
 
-impl Series {
-    #[inline(always)]
-    pub fn of(self, outcomes: &[Outcome]) -> Pack {
-        let (yes, no) = (Pack::ONE, Pack::ZERO);
-        match self {
-            Self::Value(a, quantity) => outcomes[a].score(quantity),
-            Self::Difference(a, b, quantity) => outcomes[a].score(quantity) - outcomes[b].score(quantity),
-            Self::Beside(a, b, quantity) => outcomes[a].score(quantity) + outcomes[b].score(quantity) * 0.0,
-            Self::Below(a, b, quantity) => {
-                let difference = outcomes[a].score(quantity) - outcomes[b].score(quantity);
-                difference.if_below(Pack::ZERO, yes, no) + difference * 0.0
-            }
-            Self::FellBack(a) => outcomes[a].unaided.if_defined(no, yes + outcomes[a].filter.defined()),
-            Self::KIsZero(a) => {
-                outcomes[a].score(Quantity::K).if_below(Pack::splat(f64::MIN_POSITIVE), yes, no)
-            }
-            Self::KIsInfinite(a) => Pack::splat(f64::MAX).if_below(outcomes[a].score(Quantity::K), yes, no),
-        }
-    }
-}
+/// Past this many estimators, their pairs would be nearly all of a run's size.
+const ALL_PAIRS: usize = 32;
 
 pub(crate) struct Layout<'a> {
     study: &'a Study,
@@ -62,7 +44,9 @@ impl<'a> Layout<'a> {
                 layout.keep([Series::Value(a, q)]);
                 match measure {
                     Measure::Mean(_) if q.is_paired() => {
-                        layout.keep((0..a).map(|b| Series::Difference(a, b, q)))
+                        // Which loss is least is known only at the end.
+                        let rivals = if layout.keeps_all_pairs() || q.is_loss() { a } else { a.min(1) };
+                        layout.keep((0..rivals).map(|b| Series::Difference(a, b, q)));
                     }
                     Measure::Efficiency(_) => layout.keep(Self::ratio(a, ols, q)),
                     Measure::BeatsOls(_) => layout.keep([Series::Below(a, ols, q)]),
@@ -75,6 +59,16 @@ impl<'a> Layout<'a> {
             }
         }
         layout
+    }
+
+    /// Whether results compare every estimator with every other, or only with the first and the best.
+    pub fn keeps_all_pairs(&self) -> bool {
+        self.estimators() <= ALL_PAIRS || self.study.edition == Edition::First
+    }
+
+    /// Whether an estimator can be the best of a cell.
+    pub fn is_ranked(&self, estimator: usize) -> bool {
+        !self.study.estimators[estimator].is_oracle()
     }
 
     /// The series that give the ratio of `b`'s mean to `a`'s, and its SE.
@@ -127,12 +121,5 @@ impl<'a> Layout<'a> {
         const HISTOGRAM: usize = 500;
         let split = if self.splits_bias { self.estimators() * (cell.p + 2) * Pack::LANES } else { 0 };
         2 * self.series.len() + HISTOGRAM * self.medians(cell).len() + split
-    }
-}
-
-impl Cell {
-    /// Whether the errors of the unshrunk fit, of least norm if need be, have no finite mean.
-    pub(crate) fn has_infinite_risk(&self) -> bool {
-        self.predictors == Predictors::Random && (self.p..=self.p + 2).contains(&self.n)
     }
 }

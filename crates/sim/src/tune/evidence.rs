@@ -1,0 +1,134 @@
+//! What tuning rules ask of a batch beyond its spectrum, worked out at the first request.
+
+use collinear_core::simd;
+use collinear_core::spectral::{
+    Candidates, HeldOut, Holdout, LeaveOneOut, Pack, Real, Spectrum, Validator, dot,
+};
+
+use super::RobustBase;
+use crate::Loss;
+use crate::batch::{add_scaled, fused_dot};
+use crate::draw::{Miss, Sampler};
+use crate::rule::Target;
+
+pub(crate) trait Evidence: Validator<Pack> {
+    /// What `target` makes of the filter with these factors.
+    fn loss(&mut self, target: Target, factors: &[Pack]) -> Pack;
+}
+
+/// Memory that passes from batch to batch, since fresh pages would cost as much as the arithmetic.
+#[derive(Default)]
+pub(crate) struct Workspace {
+    rows: Vec<Pack>,
+    leave_one_out: LeaveOneOut,
+    folds: Vec<HeldOut<Pack>>,
+    single_rows: Vec<HeldOut<Pack>>,
+    /// Each validation row's scores on the components, and then its centred response.
+    validation: Vec<Pack>,
+    vector: Vec<Pack>,
+}
+
+#[derive(Default)]
+struct Prepared {
+    leave_one_out: bool,
+    folds: bool,
+    single_rows: bool,
+    validation: bool,
+}
+
+pub(crate) struct OnDemand<'a> {
+    sampler: &'a dyn Sampler,
+    base: Option<&'a RobustBase>,
+    pub spectrum: &'a Spectrum<Pack>,
+    workspace: &'a mut Workspace,
+    prepared: Prepared,
+}
+
+impl<'a> OnDemand<'a> {
+    /// `base` is the fit that is filtered, if that is not least squares.
+    pub fn new(sampler: &'a dyn Sampler, base: Option<&'a RobustBase>, workspace: &'a mut Workspace) -> Self {
+        let spectrum = base.map_or(sampler.spectrum(), |base| &base.spectrum);
+        Self { sampler, base, spectrum, workspace, prepared: Prepared::default() }
+    }
+
+    fn prepare_validation(&mut self) {
+        let (loadings, means) = (self.sampler.loadings(), self.sampler.means());
+        let (Workspace { rows, validation, .. }, p) = (&mut *self.workspace, means.len() - 1);
+        self.sampler.validation_rows(rows);
+        validation.clear();
+        simd!(for row in rows.chunks_exact_mut(p + 1) {
+            add_scaled(row, -Pack::ONE, &means);
+            for column in loadings.chunks_exact(p) {
+                validation.push(fused_dot(column, row));
+            }
+            validation.push(row[p]);
+        });
+    }
+}
+
+impl Evidence for OnDemand<'_> {
+    fn loss(&mut self, target: Target, factors: &[Pack]) -> Pack {
+        if target == Target::Validation && !std::mem::replace(&mut self.prepared.validation, true) {
+            self.prepare_validation();
+        }
+        let Workspace { vector, validation, .. } = &mut *self.workspace;
+        let (rank, shift) = (factors.len(), self.base.map_or(Pack::ZERO, |base| base.shift));
+        vector.resize(self.sampler.beta().len(), Pack::ZERO);
+        simd!(for ((coefficient, &f), &alpha) in vector.iter_mut().zip(factors).zip(self.spectrum.alpha()) {
+            *coefficient = f * alpha;
+        });
+        let Target::Oracle(loss) = target else {
+            return simd!({
+                let mut squares = Pack::ZERO;
+                for row in validation.chunks_exact(rank + 1) {
+                    squares += (row[rank] - shift - fused_dot(&row[..rank], vector)).squared();
+                }
+                squares
+            });
+        };
+        let mut miss = [Miss::default()];
+        self.sampler.fit(vector, &mut miss);
+        match loss {
+            Loss::Coefficients => simd!(dot(vector, vector)),
+            Loss::Prediction => Miss { level: miss[0].level + shift, ..miss[0] }.squared(),
+        }
+    }
+}
+
+impl Validator<Pack> for OnDemand<'_> {
+    fn leave_one_out(&mut self, candidates: &Candidates<Pack>, errors: &mut [Pack]) {
+        let (spectrum, Workspace { rows, leave_one_out, .. }) = (self.spectrum, &mut *self.workspace);
+        if !std::mem::replace(&mut self.prepared.leave_one_out, true) {
+            self.sampler.rotate_rows(rows);
+            leave_one_out.clear();
+            let (rank, unshrunk) = (spectrum.rank(), spectrum.total_df() as f64 / spectrum.rows() as f64);
+            simd!(for (i, row) in rows.chunks_exact(rank + 1).enumerate() {
+                let y = self.base.map_or(row[rank], |base| base.pseudo_response[i]);
+                leave_one_out.push(spectrum, |j| row[j], y, Pack::splat(unshrunk));
+            });
+        }
+        errors.fill(Pack::ZERO);
+        simd!({
+            leave_one_out.add_squares(spectrum, candidates, errors);
+            for error in errors {
+                *error = *error * (spectrum.rows() as f64).recip();
+            }
+        });
+    }
+
+    fn held_out(&mut self, holdout: Holdout) -> &[HeldOut<Pack>] {
+        let (is_prepared, folds) = match holdout {
+            Holdout::EachRow => (&mut self.prepared.single_rows, &mut self.workspace.single_rows),
+            Holdout::Splits => (&mut self.prepared.folds, &mut self.workspace.folds),
+        };
+        if !std::mem::replace(is_prepared, true) {
+            let response = self.base.map(|base| &base.pseudo_response[..]);
+            self.sampler.hold_out(holdout, response, folds, &mut self.workspace.rows);
+        }
+        folds
+    }
+
+    fn largest_vif(&mut self) -> Pack {
+        self.sampler.largest_vif()
+    }
+}

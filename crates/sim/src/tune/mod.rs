@@ -1,0 +1,12 @@
+//! From a batch to each filter's factors.
+
+mod bounded;
+mod evidence;
+mod robust;
+mod tuner;
+mod typed;
+
+pub(crate) use bounded::is_bounded;
+pub(crate) use evidence::{OnDemand, Workspace};
+pub(crate) use robust::RobustBase;
+pub(crate) use tuner::{Tuned, Tuner};
