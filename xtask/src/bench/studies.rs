@@ -1,4 +1,5 @@
-//! `collinear simulate`, as a whole process with its report, against batched NumPy's inner loop.
+//! `collinear simulate`, as a whole process with its report, against the inner loop of batched NumPy,
+//! or of scikit-learn and statsmodels where NumPy cannot batch the fits.
 
 use std::fs;
 use std::path::Path;
@@ -24,6 +25,16 @@ struct Workload {
     sampler: &'static str,
     target: f64,
 }
+
+/// A loop would take minutes over our replications, so it runs a sample of them, and is scaled up.
+const LOOPED: [(&str, &str, &str, u64, u64); 4] = [
+    ("p = 8, n = 20, lasso by cv", "p = 8\nn = 20", LASSO, 40_000, 200),
+    ("p = 40, n = 100, lasso by cv", "p = 40\nn = 100", LASSO, 4_000, 60),
+    ("p = 5, n = 50, Huber ridge", "p = 5\nn = 50\noutliers.y = 0.1", HUBER, 100_000, 2_000),
+    ("p = 20, n = 200, Huber ridge", "p = 20\nn = 200\noutliers.y = 0.1", HUBER, 15_000, 1_000),
+];
+const LASSO: &str = r#"{ method = "lasso", penalty = "cv" }"#;
+const HUBER: &str = r#"{ method = "ridge", k = "hkb", loss = "huber" }"#;
 
 fn workloads() -> Vec<Workload> {
     let normal =
@@ -99,6 +110,19 @@ pub fn run(table: &mut Table) -> Result<()> {
             peer: "NumPy",
             peer_seconds,
             target: Some(target),
+        });
+    }
+
+    for (label, design, estimators, replications, sample) in LOOPED {
+        let study = write(design, estimators, replications)?;
+        let mut command = process::python("study_loop.py", &["scikit-learn", "statsmodels"])?;
+        command.arg(&study).args(["--replications", &sample.to_string(), "--seconds"]);
+        table.add(Row {
+            work: &format!("study {label}"),
+            ours: simulate(&study, &[])?,
+            peer: if estimators == LASSO { "a scikit-learn loop" } else { "a statsmodels loop" },
+            peer_seconds: process::self_timed(&mut command)?.seconds * replications as f64 / sample as f64,
+            target: Some(20.0),
         });
     }
 
