@@ -24,6 +24,26 @@ pub enum Error {
     PredictorOutOfRange { column: usize, size: f64 },
     #[error("the response has a size of {size:e}, too extreme to compute with; change its units")]
     ResponseOutOfRange { size: f64 },
+    #[error("the weight of row {row} is {value}; give a finite number, zero or more")]
+    Weight { row: usize, value: f64 },
+    #[error(
+        "predictor {column} (counting from 0) and the response differ so much in size that its slope is out of range; change their units"
+    )]
+    SlopeOutOfRange { column: usize },
+    #[error(
+        "x[{row}, {column}] is {value:e}, and that row is so far out in several columns that the other rows are lost in its rounding; correct or drop it"
+    )]
+    Swamped { row: usize, column: usize, value: f64 },
+    #[error(
+        "this needs the rows themselves, and only their moments were kept; use another rule, or fit the rows"
+    )]
+    NeedsRows,
+    #[error("the rows cannot be split for validation: {0}")]
+    Splits(&'static str),
+    #[error("this fit was made on other data or settings; fit these data again")]
+    ForeignFit,
+    #[error("the work was cancelled")]
+    Cancelled,
     #[error("{rows} rows by {predictors} predictors is too large: the smaller may be at most {MAX_RANK}")]
     TooLarge { rows: usize, predictors: usize },
     #[error(
@@ -50,6 +70,23 @@ pub enum Error {
     Inconsistent,
 }
 
+impl Error {
+    /// The same error with its row renumbered, where only the rows `used` were looked at.
+    pub(crate) fn at_rows(mut self, used: Option<&[usize]>) -> Self {
+        if let Self::NonFinitePredictor { row, .. }
+        | Self::NonFiniteResponse { row, .. }
+        | Self::Swamped { row, .. } = &mut self
+        {
+            *row = used.map_or(*row, |used| used[*row]);
+        }
+        self
+    }
+}
+
+pub(crate) fn check_length(what: &'static str, found: usize, expected: usize) -> Result<(), Error> {
+    if found == expected { Ok(()) } else { Err(Error::Shape { what, found, expected }) }
+}
+
 /// Why a quantity has no value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
@@ -61,7 +98,11 @@ pub enum Undefined {
     ConstantResponse,
     #[error("the fit is exact, so there is no error to test against")]
     ExactFit,
-    #[error("PLS is not linear in y, so its covariance has no closed form")]
+    #[error("there are too few groups or periods for so many coefficients")]
+    TooFewClusters,
+    #[error("the coefficients' covariance is singular")]
+    Singular,
+    #[error("the method is not linear in y, so its covariance has no closed form")]
     Nonlinear,
     #[error("no predictor varies")]
     NoVariation,

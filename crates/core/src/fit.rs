@@ -1,15 +1,20 @@
 //! A fitted model, in the units of the data.
 
-use faer::{Mat, MatRef};
 use serde::{Deserialize, Serialize};
 
-use crate::reduce::{Decomposition, Factor, Standardized, contiguous, map_chunks};
-use crate::regression::check_length;
-use crate::spectral::{Filter, Spectrum};
-use crate::{Dependency, Error, Estimator, Scaling, Tuning, Undefined};
+use crate::dependency::Dependency;
+use crate::error::{Error, Undefined};
+use crate::method::{Estimator, Method};
+use crate::plane::Plane;
+use crate::rows::{Convention, Predictors, Scaling};
+use crate::setting::Tuning;
+use crate::solver::{Reduction, Route, Solution};
+use crate::splits::Validation;
 
 /// Something to know about a fit. Columns count from 0.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Warning {
     /// This predictor does not vary, so it was left out and its slope is 0.
     Constant(usize),
@@ -22,195 +27,148 @@ pub enum Warning {
     NoShrinkage,
     /// The search ended at its boundary of most shrinkage; for ridge, PCR and PLS, no slopes at all.
     FullShrinkage,
+    /// The rows are grouped or in time order, but the rule that was asked for takes them as independent.
+    RuleIgnoresSplits,
 }
 
-/// A ridge penalty as other packages would be given it, for the same coefficients.
+/// A ridge penalty as other packages would be given it, for the same coefficients. A package that
+/// cannot make this fit has `None`.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct PenaltyUnits {
-    /// `lambda` of `MASS::lm.ridge`, which always scales; `None` for unscaled predictors.
+    /// `lambda` of `MASS::lm.ridge`, which always scales and takes no weights.
     pub mass: Option<f64>,
-    /// `lambda` of glmnet at `alpha = 0`, with `standardize` matching the scaling.
-    pub glmnet: f64,
-    /// `alpha` of scikit-learn's `Ridge`, after `StandardScaler` if the predictors are scaled.
-    pub scikit_learn: f64,
+    /// `lambda` of glmnet at `alpha = 0`, with `standardize` matching the scaling. It needs an intercept.
+    pub glmnet: Option<f64>,
+    /// `alpha` of scikit-learn's `Ridge`, after `StandardScaler` if the predictors are scaled. That
+    /// scaler divides by centred lengths, so a scaled fit needs an intercept.
+    pub scikit_learn: Option<f64>,
+    /// The scaling that those packages must be set to match.
+    pub scaling: Scaling,
 }
 
-/// Slopes on Z's columns, with the sums that describe them.
-pub(crate) struct Solution {
-    pub slopes: Vec<f64>,
-    pub parameter: f64,
-    pub rss: f64,
-    pub df: f64,
-    pub residual_df: f64,
-}
-
-impl Solution {
-    pub fn of_filters(z: &Standardized<'_>, decomposition: &Decomposition, filters: &[Filter]) -> Vec<Self> {
-        let spectrum = &decomposition.spectrum;
-        let coordinates = Mat::from_fn(spectrum.rank(), filters.len(), |j, i| {
-            filters[i].factors()[j] * spectrum.alpha()[j]
-        });
-        let slopes = decomposition.rotate(z, coordinates.as_ref());
-        let solution = |(i, filter): (usize, &Filter)| Self {
-            slopes: slopes.col_as_slice(i).to_vec(),
-            parameter: filter.parameter(),
-            rss: filter.rss(spectrum),
-            df: filter.df(),
-            residual_df: filter.residual_df(spectrum),
-        };
-        filters.iter().enumerate().map(solution).collect()
-    }
-}
-
-/// ŷ = level + Σ slope·(x − origin). Working from the means keeps a large offset from costing digits.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Plane {
-    pub level: f64,
-    pub origins: Vec<f64>,
-    pub slopes: Vec<f64>,
-}
-
-impl Plane {
-    pub fn at(&self, x: MatRef<'_, f64>) -> Result<Vec<f64>, Error> {
-        check_length("each new row", x.ncols(), self.slopes.len())?;
-        let parts = map_chunks(x.nrows(), x.nrows() * x.ncols(), |rows| {
-            let (mut sums, mut scratch) = (vec![0.0; rows.len()], Vec::new());
-            for (first, sums) in rows.step_by(512).zip(sums.chunks_mut(512)) {
-                for (j, (origin, slope)) in self.origins.iter().zip(&self.slopes).enumerate() {
-                    let values = contiguous(x.col(j).subrows(first, sums.len()), &mut scratch);
-                    sums.iter_mut().zip(values).for_each(|(sum, x)| *sum += slope * (x - origin));
-                }
-                sums.iter_mut().for_each(|sum| *sum += self.level);
-            }
-            sums
-        });
-        Ok(parts.concat())
-    }
-}
-
-/// A fitted model.
+/// A fitted model. It owns what it holds, and serde can store it.
 ///
 /// ```
-/// use collinear_core::{Estimator, Regression, Tuning, faer::mat};
+/// use collinear_core::{Estimator, Regression, Tuning};
 ///
 /// let x = [[1.0, 2.0], [2.0, 1.0], [3.0, 4.0], [4.0, 3.0], [5.0, 7.0]];
 /// let fit = Regression::from_rows(&x, &[3.0, 5.0, 4.0, 9.0, 8.0]).fit(&Estimator::Ridge(0.1.into()))?;
 ///
 /// assert_eq!(fit.tuning(), Tuning::K(0.1));
 /// let by_hand = fit.intercept() + 2.5 * fit.slopes()[0] + 3.0 * fit.slopes()[1];
-/// assert!((fit.predict(mat![[2.5, 3.0]].as_ref())?[0] - by_hand).abs() < 1e-12);
+/// assert!((fit.predict(&[[2.5, 3.0]])?[0] - by_hand).abs() < 1e-12);
 /// # Ok::<(), collinear_core::Error>(())
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Fit {
     estimator: Estimator,
-    parameter: f64,
+    tuning: Tuning,
+    route: Route,
+    validation: Option<Validation>,
     intercept: f64,
     pub(crate) plane: Plane,
+    convention: Convention,
     rows: usize,
-    scaling: Scaling,
+    /// `None` without weights.
+    total_weight: Option<f64>,
     rss: f64,
     tss: f64,
     df: f64,
     residual_df: f64,
     warnings: Vec<Warning>,
+    /// Of the data, so that no other's covariance or intervals can be asked for.
+    fingerprint: u64,
 }
 
 impl Fit {
     pub(crate) fn new(
-        z: &Standardized<'_>,
+        data: &Reduction<'_>,
+        response: usize,
         estimator: Estimator,
         solution: Solution,
-        spectrum: Option<&Spectrum>,
+        validation: Option<Validation>,
+        warnings: Vec<Warning>,
     ) -> Self {
-        let slopes = z.spread(0.0, |j, column| solution.slopes[j] * column.weight);
-        let mut fit = Self::in_units(z, estimator, slopes, &solution);
-        fit.warnings.extend(spectrum.and_then(|spectrum| fit.boundary(spectrum)));
-        if let (Estimator::Pcr(_), Tuning::Components(count @ 1..), Some(spectrum)) =
-            (estimator, fit.tuning(), spectrum)
-        {
-            let lambda = spectrum.eigenvalues();
-            if lambda.get(count).is_some_and(|&next| next > lambda[count - 1] * (1.0 - 1e-8)) {
-                fit.warnings.push(Warning::TiedEigenvalues);
-            }
-        }
-        fit
-    }
-
-    pub(crate) fn least_squares(z: &Standardized<'_>, factor: &Factor) -> Self {
-        let rank = factor.kept.len();
-        let sums = Solution {
-            slopes: Vec::new(),
-            parameter: 0.0,
-            rss: factor.rss,
-            df: rank as f64,
-            residual_df: (z.total_df() - rank) as f64,
-        };
-        let mut fit = Self::in_units(z, Estimator::Ols, z.spread(0.0, |j, _| factor.slopes[j]), &sums);
-        fit.intercept = factor.intercept;
-        fit.warnings.extend(factor.dependencies.iter().cloned().map(Warning::Aliased));
-        fit
-    }
-
-    fn in_units(z: &Standardized<'_>, estimator: Estimator, slopes: Vec<f64>, sums: &Solution) -> Self {
-        let mut origins = z.spread(0.0, |_, column| column.origin);
-        z.constants.iter().for_each(|column| origins[column.index] = column.origin);
-        let offsets: f64 = z.columns.iter().map(|column| column.offset * slopes[column.index]).sum();
-        let level = z.response.origin + (z.response.offset - offsets);
+        let (scales, exact, y) = (&data.scales, solution.exact.as_ref(), &data.scales.responses[response]);
+        let slopes = scales
+            .spread(0.0, |j, column| exact.map_or(solution.slopes[j] * column.scale, |exact| exact[j + 1]));
+        let mut origins = scales.spread(0.0, |_, column| column.mean);
+        scales.constants.iter().for_each(|column| origins[column.index] = column.mean);
+        let rests: f64 = scales.columns.iter().map(|column| column.mean_rest * slopes[column.index]).sum();
+        let level = y.mean + (y.mean_rest - rests);
+        let at_zero =
+            || origins.iter().zip(&slopes).fold(level, |sum, (origin, slope)| (-origin).mul_add(*slope, sum));
+        let constants = scales.constants.iter().map(|column| Warning::Constant(column.index));
         Self {
             estimator,
-            parameter: sums.parameter,
-            intercept: origins
-                .iter()
-                .zip(&slopes)
-                .fold(level, |sum, (origin, slope)| (-origin).mul_add(*slope, sum)),
+            tuning: estimator.setting().at(solution.parameter),
+            route: solution.route,
+            validation,
+            intercept: exact.map_or_else(at_zero, |exact| exact[0]),
             plane: Plane { level, origins, slopes },
-            rows: z.rows(),
-            scaling: z.scaling,
-            rss: sums.rss,
-            tss: z.tss(),
-            df: sums.df,
-            residual_df: sums.residual_df,
-            warnings: z.constants.iter().map(|column| Warning::Constant(column.index)).collect(),
+            convention: scales.convention,
+            rows: scales.rows,
+            total_weight: Some(scales.total_weight)
+                .filter(|&total| total != scales.rows as f64 || data.is_weighted()),
+            rss: solution.rss,
+            tss: scales.tss(response),
+            df: solution.df,
+            residual_df: solution.residual_df,
+            warnings: constants
+                .chain(solution.aliased.into_iter().map(Warning::Aliased))
+                .chain(warnings)
+                .collect(),
+            fingerprint: data.fingerprint(response),
         }
     }
 
-    fn boundary(&self, spectrum: &Spectrum) -> Option<Warning> {
-        if !self.estimator.cross_validates() {
-            self.estimator.ridge_rule()?;
-        }
-        let (none, full) = self.estimator.method().ends(spectrum);
-        match self.parameter {
-            value if value == full => Some(Warning::FullShrinkage),
-            value if value == none => Some(Warning::NoShrinkage),
-            _ => None,
-        }
+    pub(crate) fn is_of(&self, data: &Reduction<'_>, response: usize) -> bool {
+        self.fingerprint == data.fingerprint(response) && self.plane.slopes.len() == data.scales.predictors()
     }
 
-    /// The estimator that was asked for.
+    /// The estimator, with a default rule replaced by the one that it stood for.
     pub fn estimator(&self) -> Estimator {
         self.estimator
     }
 
     /// The same method with its tuning parameter fixed at the chosen value.
-    pub(crate) fn frozen(&self) -> Estimator {
-        self.estimator.at(self.tuning())
+    pub fn frozen(&self) -> Estimator {
+        self.estimator.at(self.tuning)
     }
 
     /// The k, d or component count that was used.
     pub fn tuning(&self) -> Tuning {
-        self.estimator.setting().at(self.parameter)
+        self.tuning
+    }
+
+    /// How it was computed.
+    pub fn route(&self) -> Route {
+        self.route
+    }
+
+    /// The kind of splits that tuned it, if any did.
+    pub fn validation(&self) -> Option<Validation> {
+        self.validation
+    }
+
+    /// The number of rows of positive weight.
+    pub fn rows(&self) -> usize {
+        self.rows
     }
 
     /// A ridge fit's k in other packages' units.
     pub fn penalty_units(&self) -> Option<PenaltyUnits> {
-        let n = self.rows as f64;
-        let scaled = self.scaling == Scaling::UnitLength;
-        let alpha = if scaled { n * self.parameter } else { self.parameter };
-        matches!(self.estimator, Estimator::Ridge(_)).then(|| PenaltyUnits {
-            mass: scaled.then_some(alpha),
-            glmnet: if alpha.is_finite() { alpha / n * (self.tss / n).sqrt() } else { alpha },
-            scikit_learn: alpha,
+        let (Method::Ridge, Tuning::K(k)) = (self.estimator.method(), self.tuning) else { return None };
+        let (n, Convention { intercept, scaling }) = (self.rows as f64, self.convention);
+        let (total_weight, is_scaled) = (self.total_weight.unwrap_or(n), scaling == Scaling::UnitLength);
+        let per_row = if is_scaled { k } else { k / n };
+        Some(PenaltyUnits {
+            mass: (is_scaled && self.total_weight.is_none()).then_some(n * k),
+            glmnet: intercept
+                .then(|| if k.is_finite() { per_row * (self.tss / total_weight).sqrt() } else { k }),
+            scikit_learn: (intercept || !is_scaled).then_some(per_row * total_weight),
+            scaling,
         })
     }
 
@@ -233,7 +191,8 @@ impl Fit {
     }
 
     /// The predicted response for each row of `x`.
-    pub fn predict(&self, x: MatRef<'_, f64>) -> Result<Vec<f64>, Error> {
+    pub fn predict<'x>(&self, x: impl Predictors<'x>) -> Result<Vec<f64>, Error> {
+        let x = x.view();
         let predictions = self.plane.at(x)?;
         for row in (0..x.nrows()).filter(|&row| !predictions[row].is_finite()) {
             if let Some(column) = x.row(row).iter().position(|value| !value.is_finite()) {
@@ -243,7 +202,7 @@ impl Fit {
         Ok(predictions)
     }
 
-    /// The residual sum of squares.
+    /// The residual sum of squares, with any weights.
     pub fn rss(&self) -> f64 {
         self.rss
     }

@@ -1,36 +1,63 @@
 #![doc = include_str!("../README.md")]
 
-mod compare;
-mod dependency;
-mod diagnostics;
+// From the bottom up: each module uses only those above it in this list.
+pub mod spectral;
+
 mod error;
+mod numeric;
+
+pub mod lasso;
+mod outliers;
+pub mod robust;
+
+mod dependency;
+mod setting;
+
+mod method;
+mod rows;
+
+mod moments;
+mod plane;
+mod splits;
+
+mod correlation;
+mod solver;
+
+mod batches;
+mod diagnostics;
 mod fit;
-mod folds;
+mod problem;
+
+mod held_out;
+
+mod fitting;
+
+mod compare;
 mod forecast;
 mod inference;
-pub mod lasso;
-mod method;
-mod numeric;
-mod outliers;
-mod reduce;
-mod regression;
-pub mod robust;
-mod setting;
-mod shortcut;
-pub mod spectral;
-mod validation;
 
+mod shape;
+
+mod regression;
+
+pub use batches::Moments;
 pub use compare::{Comparison, Contender, Score, Verdict};
 pub use dependency::Dependency;
 pub use diagnostics::{Belsley, Diagnostics, Severity, correlations};
 pub use error::{Error, MAX_RANK, Undefined};
 pub use faer;
 pub use fit::{Fit, PenaltyUnits, Warning};
-pub use folds::Folds;
-pub use forecast::{Forecaster, Prediction};
-pub use inference::{Coefficient, FTest, Inference, t_critical};
+pub use fitting::CurvePoint;
+pub use forecast::{Forecaster, HeldOutPredictions, Prediction};
+pub use inference::{Coefficient, FTest, Inference, StandardErrors};
 pub use method::{Estimator, Method};
+pub use numeric::distributions::t_critical;
 pub use outliers::{Fault, Outlier, OutlierSearch, Variable};
-pub use regression::{Regression, Scaling};
+pub use problem::Progress;
+pub use regression::Regression;
+pub use rows::{Predictors, Scaling};
 pub use setting::{Components, LiuD, Penalty, Setting, Tuning};
+pub use shape::{Clues, Doubt, Finding, Label, Period, Shape};
+pub use solver::Route;
 pub use spectral::RidgeRule;
+pub use splits::{Folds, Split, Splits, Validation};

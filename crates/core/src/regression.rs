@@ -1,32 +1,40 @@
-//! A data set, and the reductions of it that fits share.
+//! The front door: a data set, ready to be fitted, diagnosed and validated.
 
-use std::sync::OnceLock;
+use std::ops::{ControlFlow, Range};
+use std::sync::{Arc, OnceLock};
 
 use faer::{Mat, MatRef};
-use serde::{Deserialize, Serialize};
 
-use crate::fit::Solution;
-use crate::reduce::{CrossProducts, Decomposition, Factor, Standardized};
-use crate::spectral::{Filter, HeldOut, Spectrum};
-use crate::validation::Validation;
-use crate::{Components, Error, Estimator, Fit, Folds, MAX_RANK, Undefined, shortcut};
-
-/// What happens to the predictors before a shrinkage estimator sees them.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Scaling {
-    /// Centre, then scale to unit length, so that Z'Z is the correlation matrix.
-    #[default]
-    UnitLength,
-    /// Only centre. This suits columns that share their units, such as spectra.
-    CentreOnly,
-}
+use crate::batches::{Contents, Moments};
+use crate::compare::{Comparison, compare};
+use crate::diagnostics::Diagnostics;
+use crate::error::{Error, check_length};
+use crate::fit::Fit;
+use crate::fitting::{self, CurvePoint};
+use crate::forecast::{Forecaster, HeldOutPredictions, calibrate, held_out_predictions};
+use crate::inference::{self, Inference, StandardErrors};
+use crate::method::Estimator;
+use crate::numeric::chunks::try_once;
+use crate::numeric::linalg::column;
+use crate::problem::{Partition, Problem, Progress, Watcher};
+use crate::rows::{Convention, Predictors, Rows, Scaling};
+use crate::shape::{Clues, Finding, recognise};
+use crate::solver::{Purpose, Reduction};
+use crate::spectral::Spectrum;
+use crate::splits::{Folds, Splits};
 
 #[derive(Clone, Copy)]
-pub(crate) struct Settings {
-    pub intercept: bool,
-    pub scaling: Scaling,
-    pub folds: Folds,
+enum Source<'a> {
+    Rows { x: MatRef<'a, f64>, y: MatRef<'a, f64> },
+    Moments(&'a Moments),
+}
+
+/// The source once it is checked and summarised. Every response shares it.
+struct Loaded<'a> {
+    data: Arc<Reduction<'a>>,
+    /// The caller's number for each row, if some have no weight.
+    used: Option<Vec<usize>>,
+    partition: Option<Partition>,
 }
 
 /// Predictors and a response, ready to be fitted, diagnosed and validated.
@@ -46,25 +54,28 @@ pub(crate) struct Settings {
 /// # Ok::<(), collinear_core::Error>(())
 /// ```
 pub struct Regression<'a> {
-    pub(crate) x: MatRef<'a, f64>,
-    pub(crate) y: &'a [f64],
-    pub(crate) settings: Settings,
-    standardized: OnceLock<Result<Standardized<'a>, Error>>,
-    factor: OnceLock<Factor>,
-    decomposition: OnceLock<Result<Decomposition, Error>>,
-    held_out: OnceLock<Result<Vec<HeldOut<f64>>, Error>>,
+    source: Source<'a>,
+    weights: Option<&'a [f64]>,
+    convention: Convention,
+    response: usize,
+    splits: Splits,
+    folds: Folds,
+    may_be_uneven: bool,
+    watcher: Option<Arc<Watcher<'static>>>,
+    loaded: Arc<OnceLock<Loaded<'a>>>,
+    problem: OnceLock<Problem<'a>>,
 }
 
 impl<'a> Regression<'a> {
-    /// From a matrix with a row per observation and no column of ones. The data are checked at
-    /// first use. Any layout works, and column-major is the fastest.
-    pub fn new(x: MatRef<'a, f64>, y: &'a [f64]) -> Self {
-        Self::with(x, y, Settings { intercept: true, scaling: Scaling::default(), folds: Folds::default() })
+    /// From a row of predictors per observation, with no column of ones. The data are checked at
+    /// first use. Any layout works.
+    pub fn new(x: impl Predictors<'a>, y: &'a [f64]) -> Self {
+        Self::with_responses(x, column(y))
     }
 
     /// From an array per observation.
     pub fn from_rows<const P: usize>(rows: &'a [[f64; P]], y: &'a [f64]) -> Self {
-        Self::new(MatRef::from_row_major_slice(rows.as_flattened(), rows.len(), P), y)
+        Self::new(rows, y)
     }
 
     /// From one slice that holds `predictors` values for each observation in turn.
@@ -79,171 +90,283 @@ impl<'a> Regression<'a> {
         Ok(Self::new(MatRef::from_column_major_slice(x, y.len(), predictors), y))
     }
 
+    /// With a response in each column of `y`, which share one pass over the rows and one
+    /// decomposition. It stands for the first, and [`response`](Self::response) gives the others.
+    pub fn with_responses(x: impl Predictors<'a>, y: impl Predictors<'a>) -> Self {
+        Self::of(Source::Rows { x: x.view(), y: y.view() }, Folds::default())
+    }
+
+    /// From the moments of rows, which have their own weights and folds. What needs the rows
+    /// themselves, such as leave-one-out, gives [`Error::NeedsRows`].
+    pub fn from_moments(moments: &'a Moments) -> Self {
+        Self::of(Source::Moments(moments), moments.folds())
+    }
+
     /// Whether to fit an intercept, which is never penalised. Without one, nothing is centred.
     pub fn intercept(self, intercept: bool) -> Self {
-        Self::with(self.x, self.y, Settings { intercept, ..self.settings })
+        Self { convention: Convention { intercept, ..self.convention }, ..self.unloaded() }
     }
 
     /// How to scale the predictors.
     pub fn scaling(self, scaling: Scaling) -> Self {
-        Self::with(self.x, self.y, Settings { scaling, ..self.settings })
+        Self { convention: Convention { scaling, ..self.convention }, ..self.unloaded() }
     }
 
-    /// How to cross-validate.
+    /// A precision weight for each row, as in R's `lm`. A row of weight 0 is left out.
+    pub fn weights(self, weights: &'a [f64]) -> Self {
+        Self { weights: Some(weights), ..self.unloaded() }
+    }
+
+    /// How rows are held out, for tuning, comparing methods and prediction intervals.
+    pub fn splits(self, splits: Splits) -> Self {
+        Self { splits, problem: OnceLock::new(), ..self }
+    }
+
+    /// How many folds random and grouped splits have, and their seed.
     pub fn folds(self, folds: Folds) -> Self {
-        Self::with(self.x, self.y, Settings { folds, ..self.settings })
+        Self { folds, problem: OnceLock::new(), ..self }
+    }
+
+    /// Keeps prediction intervals from widening with the fit, even where the errors do.
+    pub fn assuming_even_spread(self) -> Self {
+        Self { may_be_uneven: false, ..self }
+    }
+
+    /// Reports each training set that long work finishes. Breaking off gives [`Error::Cancelled`].
+    pub fn watch(self, watcher: impl Fn(Progress) -> ControlFlow<()> + Send + Sync + 'static) -> Self {
+        Self { watcher: Some(Arc::new(watcher)), problem: OnceLock::new(), ..self }
+    }
+
+    /// The regression of another response, counting from 0, on the same predictors and settings.
+    pub fn response(&self, response: usize) -> Self {
+        let (splits, watcher, loaded) = (self.splits.clone(), self.watcher.clone(), self.loaded.clone());
+        Self { response, splits, watcher, loaded, problem: OnceLock::new(), ..*self }
     }
 
     /// Tunes and fits an estimator.
     pub fn fit(&self, estimator: &Estimator) -> Result<Fit, Error> {
-        estimator.validate()?;
-        let z = self.standardized()?;
-        match shortcut::solve(z, estimator) {
-            Some(solution) => Ok(Fit::new(z, *estimator, solution, None)),
-            None if *estimator == Estimator::Ols => Ok(Fit::least_squares(z, self.factor()?)),
-            None => Ok(self.fit_path([*estimator])?.remove(0)),
-        }
+        fitting::fit(self.problem()?, estimator)
     }
 
     /// Fits many estimators from one decomposition, such as a path over k or over components.
-    /// Here [`Estimator::Ols`] on dependent columns gives the solution of least norm.
     pub fn fit_path(&self, estimators: impl IntoIterator<Item = Estimator>) -> Result<Vec<Fit>, Error> {
-        let (z, decomposition) = (self.standardized()?, self.decomposition()?);
-        let estimators: Vec<Estimator> = estimators.into_iter().map(|it| it.resolved(true)).collect();
-        let filters =
-            estimators.iter().map(|estimator| self.filter(estimator)).collect::<Result<Vec<_>, _>>()?;
-        let fit = |(estimator, solution)| Fit::new(z, estimator, solution, Some(&decomposition.spectrum));
-        Ok(estimators.into_iter().zip(Solution::of_filters(z, decomposition, &filters)).map(fit).collect())
+        fitting::fit_all(self.problem()?, &estimators.into_iter().collect::<Vec<_>>())
+    }
+
+    /// Tunes and fits an estimator for each response.
+    pub fn fit_responses(&self, estimator: &Estimator) -> Result<Vec<Fit>, Error> {
+        (0..self.problem()?.data.scales.responses.len())
+            .map(|response| self.response(response).fit(estimator))
+            .collect()
+    }
+
+    /// What an estimator's rule minimises, over the range of its parameter, with the estimator
+    /// whose rule that is. A given value or a formula is judged by the method's default search.
+    pub fn curve(&self, estimator: &Estimator) -> Result<(Estimator, Vec<CurvePoint>), Error> {
+        fitting::curve(self.problem()?, estimator)
+    }
+
+    /// Runs the [compared](crate::Method::is_compared) methods on the same splits, with all tuning
+    /// inside each training set. Random folds are dealt `repeats` times: by default five, and fewer
+    /// for large data.
+    ///
+    /// ```
+    /// use collinear_core::{Method, Regression};
+    ///
+    /// let x: Vec<[f64; 2]> = (0..40).map(f64::from).map(|i| [i.sin(), (i * i).cos()]).collect();
+    /// let y: Vec<f64> = x.iter().zip(0..).map(|(x, i)| x[0] - x[1] + f64::from(i % 3) / 10.0).collect();
+    /// assert_eq!(Regression::from_rows(&x, &y).comparison(None)?.recommended(), Method::Ols);
+    /// # Ok::<(), collinear_core::Error>(())
+    /// ```
+    pub fn comparison(&self, repeats: Option<usize>) -> Result<Comparison, Error> {
+        compare(self.problem()?, repeats, self.watcher.as_deref().map(|watcher| watcher as &Watcher<'_>))
+    }
+
+    /// The same, with a borrowed `progress(done, total)` that counts training sets.
+    pub fn compare(
+        &self,
+        repeats: usize,
+        progress: &(dyn Fn(usize, usize) + Sync),
+    ) -> Result<Comparison, Error> {
+        let watcher = |Progress { done, total }| {
+            progress(done, total);
+            ControlFlow::Continue(())
+        };
+        compare(self.problem()?, Some(repeats), Some(&watcher))
+    }
+
+    /// Prepares a fit of these data for prediction with intervals.
+    pub fn forecaster(&self, fit: &Fit) -> Result<Forecaster, Error> {
+        calibrate(self.problem_of(fit)?, fit, self.may_be_uneven)
+    }
+
+    /// How a fit's method and rule predict rows that they have not seen.
+    pub fn held_out_predictions(&self, fit: &Fit) -> Result<HeldOutPredictions, Error> {
+        let mut predictions = held_out_predictions(self.problem_of(fit)?, fit)?;
+        if let Some(used) = &self.loaded()?.used {
+            predictions.rows.iter_mut().for_each(|row| *row = used[*row]);
+        }
+        Ok(predictions)
+    }
+
+    /// Classical standard errors and tests for least squares. They need residual degrees of freedom.
+    pub fn inference(&self) -> Result<Inference, Error> {
+        self.inference_with(&StandardErrors::Classical, &[])
+    }
+
+    /// The same with other standard errors, and with an F test for each of `terms`, a run of predictors.
+    pub fn inference_with(
+        &self,
+        errors: &StandardErrors,
+        terms: &[Range<usize>],
+    ) -> Result<Inference, Error> {
+        match &self.loaded()?.used {
+            Some(used) => inference::infer(self.problem()?, &errors.among(used, self.given_rows())?, terms),
+            None => inference::infer(self.problem()?, errors, terms),
+        }
+    }
+
+    /// The covariance of a fit's slopes in their own units, s²·V·diag(f²/λ)·V', with its tuning
+    /// parameter taken as given. It leaves out bias, so for a shrunken fit it yields no interval.
+    pub fn covariance(&self, fit: &Fit) -> Result<Mat<f64>, Error> {
+        inference::covariance(self.problem_of(fit)?, fit)
+    }
+
+    /// The sum of the slopes' variances on Z's scale, s²Σf²/λ.
+    pub fn total_variance(&self, fit: &Fit) -> Result<f64, Error> {
+        inference::total_variance(self.problem_of(fit)?, fit)
+    }
+
+    /// Each row's leverage under a fit: hᵢᵢ = 1/n + Σfⱼuᵢⱼ². A row of weight 0 has none.
+    pub fn leverage(&self, fit: &Fit) -> Result<Vec<f64>, Error> {
+        let leverage = inference::leverage(self.problem_of(fit)?, fit)?;
+        let Some(used) = &self.loaded()?.used else { return Ok(leverage) };
+        let mut all = vec![0.0; self.given_rows()];
+        used.iter().zip(leverage).for_each(|(&row, h)| all[row] = h);
+        Ok(all)
+    }
+
+    /// The collinearity of the predictors, on the correlation scale whatever the scaling.
+    pub fn diagnostics(&self) -> Result<Diagnostics, Error> {
+        match self.convention.scaling {
+            Scaling::UnitLength => Diagnostics::of(&self.loaded()?.data),
+            _ => self.response(0).scaling(Scaling::UnitLength).diagnostics(),
+        }
+    }
+
+    /// Whether the rows are replicates, a series or a panel, and whether their spread is even. The
+    /// `clues` cover the rows of positive weight.
+    pub fn shape(&self, clues: &Clues) -> Result<Finding, Error> {
+        recognise(self.problem()?, clues)
+    }
+
+    /// The splits that validation uses, over the rows of positive weight. In place of
+    /// [`Splits::Auto`], these are the groups of replicates that were found, or independent rows.
+    pub fn splits_in_force(&self) -> Result<&Splits, Error> {
+        Ok(self.problem()?.splits())
     }
 
     /// The number of independent predictors. A column counts as dependent when the others leave
     /// no more of it than the rounding in their stored values could.
     pub fn rank(&self) -> Result<usize, Error> {
-        let z = self.standardized()?;
-        match z.is_wide() {
-            true => Ok(self.spectrum()?.rank()),
-            false if self.factor.get().is_none() && shortcut::has_full_rank(z) => Ok(z.width()),
-            false => Ok(self.factor()?.kept.len()),
-        }
+        self.loaded()?.data.rank()
     }
 
     /// The spectrum of the centred and scaled predictors.
     pub fn spectrum(&self) -> Result<&Spectrum, Error> {
-        Ok(&self.decomposition()?.spectrum)
+        Ok(&self.problem()?.data.decomposition()?.spectra[self.response])
     }
 
     /// The matrix whose column j turns a coefficient on component j into slopes in the
     /// predictors' own units. A centred row times it gives that row's component scores.
     pub fn loadings(&self) -> Result<Mat<f64>, Error> {
-        let z = self.standardized()?;
-        let v = self.decomposition()?.loadings(z);
-        let mut loadings = Mat::zeros(self.x.ncols(), v.ncols());
-        for k in 0..v.ncols() {
-            for (j, column) in z.columns.iter().enumerate() {
-                loadings[(column.index, k)] = v[(j, k)] * column.weight;
-            }
-        }
-        Ok(loadings)
+        self.loaded()?.data.loadings()
     }
 
     /// Each predictor's standard deviation (divisor n − 1); 0 for a constant.
     pub fn standard_deviations(&self) -> Result<Vec<f64>, Error> {
-        let z = self.standardized()?;
-        Ok(z.spread(0.0, |_, column| column.length / (z.total_df() as f64).sqrt()))
+        Ok(self.loaded()?.data.scales.standard_deviations())
     }
 
-    pub(crate) fn with(x: MatRef<'a, f64>, y: &'a [f64], settings: Settings) -> Self {
+    fn of(source: Source<'a>, folds: Folds) -> Self {
+        let (convention, splits, loaded, problem) = Default::default();
         Self {
-            x,
-            y,
-            settings,
-            standardized: OnceLock::new(),
-            factor: OnceLock::new(),
-            decomposition: OnceLock::new(),
-            held_out: OnceLock::new(),
+            source,
+            weights: None,
+            convention,
+            response: 0,
+            splits,
+            folds,
+            may_be_uneven: true,
+            watcher: None,
+            loaded,
+            problem,
         }
     }
 
-    pub(crate) fn standardized(&self) -> Result<&Standardized<'a>, Error> {
-        try_once(&self.standardized, || {
-            let (rows, predictors) = self.x.shape();
-            check_length("y", self.y.len(), rows)?;
-            if rows < 2 {
-                return Err(Error::TooFewRows { rows, needed: 2 });
-            } else if predictors == 0 {
-                return Err(Error::NoPredictors);
-            } else if rows.min(predictors) > MAX_RANK {
-                return Err(Error::TooLarge { rows, predictors });
+    fn unloaded(self) -> Self {
+        Self { loaded: Arc::default(), problem: OnceLock::new(), ..self }
+    }
+
+    fn given_rows(&self) -> usize {
+        match self.source {
+            Source::Rows { x, .. } => x.nrows(),
+            Source::Moments(moments) => moments.rows(),
+        }
+    }
+
+    fn loaded(&self) -> Result<&Loaded<'a>, Error> {
+        let from_rows = |x, y, weights: Option<&[f64]>| {
+            let (rows, used) = Rows::new(x, y, weights)?;
+            let data = Reduction::of_rows(rows, self.convention, Purpose::Result)
+                .map_err(|error| error.at_rows(used.as_deref()))?;
+            Ok(Loaded { data: Arc::new(data), used, partition: None })
+        };
+        try_once(&self.loaded, || match self.source {
+            Source::Rows { y, .. } if y.ncols() == 0 => {
+                Err(Error::Shape { what: "each row of y", found: 0, expected: 1 })
             }
-            Standardized::new(self.x, self.y, self.settings.intercept, self.settings.scaling)
+            Source::Rows { x, y } => from_rows(x, y, self.weights),
+            Source::Moments(_) if self.weights.is_some() => Err(Error::NeedsRows),
+            Source::Moments(moments) => match moments.contents(self.convention.intercept)? {
+                Contents::Rows { x, y, weights } => from_rows(x, y, weights.as_deref()),
+                Contents::Parts(parts) => {
+                    let all: Vec<u32> = (0..parts.len() as u32).collect();
+                    let partition = Partition::of_moments(parts);
+                    let sum = partition.sum(&all).ok_or(Error::Inconsistent)?;
+                    let data = Reduction::of_moments(sum, &[], self.convention, Purpose::Result)?;
+                    let partition = partition.restricted_to(&data.scales);
+                    Ok(Loaded { data: Arc::new(data), used: None, partition: Some(partition) })
+                }
+            },
         })
     }
 
-    pub(crate) fn factor(&self) -> Result<&Factor, Error> {
-        let z = self.standardized()?;
-        if z.is_wide() {
-            return Err(Error::Wide { rows: z.rows(), predictors: z.width() });
-        }
-        Ok(once(&self.factor, || Factor::new(z, &CrossProducts::of_columns(z))))
-    }
-
-    pub(crate) fn decomposition(&self) -> Result<&Decomposition, Error> {
-        let z = self.standardized()?;
-        try_once(&self.decomposition, || match z.is_wide() {
-            true => Decomposition::of_wide(z),
-            false => Decomposition::of_factor(self.factor()?, z.rows(), z.intercept),
+    pub(crate) fn problem(&self) -> Result<&Problem<'a>, Error> {
+        try_once(&self.problem, || {
+            let (Loaded { data, used, partition }, all) = (self.loaded()?, self.given_rows());
+            if self.response >= data.scales.responses.len() {
+                return Err(Error::Parameter {
+                    name: "response",
+                    value: self.response as f64,
+                    allowed: "the number of a column of y, from 0",
+                });
+            }
+            self.splits.check(all)?;
+            let splits =
+                used.as_ref().map_or_else(|| self.splits.clone(), |used| self.splits.among(used, all));
+            let mut problem = Problem::new(data.clone(), self.response, splits, self.folds);
+            problem.watcher.clone_from(&self.watcher);
+            match partition {
+                Some(_) if !problem.has_independent_rows() => Err(Error::NeedsRows),
+                Some(partition) => Ok(problem.partitioned(partition.clone())),
+                None => Ok(problem),
+            }
         })
     }
 
-    pub(crate) fn held_out(&self) -> Result<&[HeldOut<f64>], Error> {
-        Ok(try_once(&self.held_out, || self.hold_out_folds())?)
+    fn problem_of(&self, fit: &Fit) -> Result<&Problem<'a>, Error> {
+        let problem = self.problem()?;
+        if fit.is_of(&problem.data, self.response) { Ok(problem) } else { Err(Error::ForeignFit) }
     }
-
-    pub(crate) fn filter(&self, estimator: &Estimator) -> Result<Filter, Error> {
-        estimator.validate()?;
-        let (z, decomposition) = (self.standardized()?, self.decomposition()?);
-        let spectrum = &decomposition.spectrum;
-        match estimator.components() {
-            Some(Components::Count(requested)) if requested > spectrum.rank() => {
-                return Err(Error::ComponentsPastRank { requested, rank: spectrum.rank() });
-            }
-            None if *estimator == Estimator::Ols => drop(self.factor()?),
-            _ => {}
-        }
-        let held_out = if estimator.cross_validates() { self.held_out()? } else { &[] };
-        let mut filter = Filter::new(spectrum.rank());
-        estimator.tune(spectrum, &mut Validation::new(z, decomposition, held_out), &mut filter);
-        match estimator.ridge_rule() {
-            Some(rule) if filter.parameter().is_nan() => {
-                let reason = match () {
-                    _ if spectrum.rank() == 0 => Undefined::NoVariation,
-                    _ if spectrum.ols_df() == 0 => Undefined::NoResidualDf,
-                    _ if spectrum.tss() == 0.0 => Undefined::ConstantResponse,
-                    _ => Undefined::Formula,
-                };
-                Err(Error::RuleUndefined { rule, reason })
-            }
-            _ => Ok(filter),
-        }
-    }
-}
-
-pub(crate) fn check_length(what: &'static str, found: usize, expected: usize) -> Result<(), Error> {
-    if found == expected { Ok(()) } else { Err(Error::Shape { what, found, expected }) }
-}
-
-/// Computes outside the lock: a pool thread that waits for its own subtasks may pick up another
-/// caller's fit of the same data, which would deadlock inside `get_or_init`.
-pub(crate) fn once<T>(cell: &OnceLock<T>, compute: impl FnOnce() -> T) -> &T {
-    cell.get().unwrap_or_else(|| {
-        let value = compute();
-        cell.get_or_init(|| value)
-    })
-}
-
-fn try_once<T>(
-    cell: &OnceLock<Result<T, Error>>,
-    compute: impl FnOnce() -> Result<T, Error>,
-) -> Result<&T, Error> {
-    once(cell, compute).as_ref().map_err(Clone::clone)
 }

@@ -9,14 +9,14 @@ use super::print_header;
 
 const ESTIMATORS: [(&str, Estimator); 9] = [
     ("OLS", Estimator::Ols),
-    ("ridge", Estimator::Ridge(Penalty::Rule(RidgeRule::Reml))),
+    ("ridge", Estimator::Ridge(Penalty::Auto)),
     ("ridge, `gcv`", Estimator::Ridge(Penalty::Rule(RidgeRule::Gcv))),
     ("ridge, k = 10⁻⁴", Estimator::Ridge(Penalty::Fixed(1e-4))),
     ("ridge, k = 5", Estimator::Ridge(Penalty::Fixed(5.0))),
     ("PCR", Estimator::Pcr(Components::Cv)),
     ("PLS", Estimator::Pls(Components::Cv)),
-    ("Liu", Estimator::Liu(LiuD::Gcv)),
-    ("Kibria–Lukman", Estimator::KibriaLukman(Penalty::Rule(RidgeRule::Reml))),
+    ("Liu", Estimator::Liu(LiuD::Auto)),
+    ("Kibria–Lukman", Estimator::KibriaLukman(Penalty::Auto)),
 ];
 const POPULATIONS: [Population; 5] = [
     Population { correlation: 0.95, slopes: Slopes::Equal, r2: 0.8 },

@@ -1,8 +1,9 @@
-//! How well each of the three ridge searches predicts.
+//! How well each ridge search predicts.
 
 use std::path::Path;
 
 use anyhow::Result;
+use collinear_core::faer::Mat;
 use collinear_core::{Error, Estimator, Fit, Folds, Regression, RidgeRule};
 use rayon::prelude::*;
 
@@ -10,7 +11,8 @@ use super::population::{Population, Slopes};
 use super::print_header;
 use crate::verify::{Data, classic_models};
 
-const RULES: [RidgeRule; 3] = [RidgeRule::Reml, RidgeRule::Gcv, RidgeRule::Loo];
+/// The default, and then the three that it is judged against.
+const RULES: [RidgeRule; 4] = [RidgeRule::RemlGcv, RidgeRule::Reml, RidgeRule::Gcv, RidgeRule::Loo];
 const SHAPES: [(usize, usize); 6] = [(15, 5), (30, 5), (30, 25), (100, 20), (20, 60), (50, 200)];
 const REPLICATIONS: u64 = 400;
 const DEALS: u64 = 20;
@@ -20,7 +22,7 @@ type Errors = [f64; RULES.len()];
 
 pub fn print(reference: Option<&Path>) -> Result<()> {
     let mut cells = Vec::new();
-    for slopes in [Slopes::Equal, Slopes::Random, Slopes::OnlyFirst, Slopes::Alternating] {
+    for slopes in [Slopes::Equal, Slopes::Random, Slopes::OnlyFirst, Slopes::Alternating, Slopes::Trailing] {
         for (correlation, r2) in [0.5, 0.95].into_iter().flat_map(|c| [0.3, 0.9, 0.99].map(|r2| (c, r2))) {
             cells.extend(SHAPES.map(|shape| (Population { correlation, slopes, r2 }, shape)));
         }
@@ -58,29 +60,29 @@ fn simulate(&(population, (n, p)): &(Population, (usize, usize))) -> Result<Erro
 fn cross_validate(data: &Data) -> Result<Errors> {
     let (x, y, mut folds) = (&data.0.x, data.0.y.as_deref().unwrap_or_default(), Vec::new());
     for seed in 0..DEALS {
-        folds.extend(data.regression().folds(Folds { count: 10, seed }).map_training_sets(
-            |training, _, rows| {
-                let mut errors = Errors::default();
-                add_errors(&mut errors, training, |fit| {
-                    let miss =
-                        |i: usize| fit.predict(x.subrows(i, 1)).map_or(f64::NAN, |value| value[0] - y[i]);
-                    rows.iter().map(|&i| miss(i).powi(2)).sum()
-                })?;
-                Ok(errors)
-            },
-        )?);
+        for split in (Folds { count: 10, seed }).deal(y.len())? {
+            let rows = Mat::from_fn(split.training.len(), x.ncols(), |i, j| x[(split.training[i], j)]);
+            let responses: Vec<f64> = split.training.iter().map(|&row| y[row]).collect();
+            let mut errors = Errors::default();
+            add_errors(&mut errors, &Regression::new(&rows, &responses), |fit| {
+                let miss = |i: usize| fit.predict(x.subrows(i, 1)).map_or(f64::NAN, |value| value[0] - y[i]);
+                split.held_out.iter().map(|&i| miss(i).powi(2)).sum()
+            })?;
+            folds.push(errors);
+        }
     }
     Ok(std::array::from_fn(|rule| folds.iter().map(|errors| errors[rule]).sum()))
 }
 
-/// A rule's excess is its error over the best rule's, less 1.
+/// A rule's excess is its error over that of the best of `reml`, `gcv` and `loo`, less 1.
 fn summarise(name: &str, cases: &[Errors]) {
     for (index, rule) in RULES.into_iter().enumerate() {
-        let excess =
-            |errors: &Errors| 100.0 * (errors[index] / errors.iter().fold(f64::MAX, |a, &b| a.min(b)) - 1.0);
+        let excess = |errors: &Errors| {
+            100.0 * (errors[index] / errors[1..].iter().fold(f64::MAX, |a, &b| a.min(b)) - 1.0)
+        };
         let mut excesses: Vec<f64> = cases.iter().map(excess).collect();
         excesses.sort_by(f64::total_cmp);
-        let (count, wins) = (excesses.len(), excesses.partition_point(|&excess| excess == 0.0));
+        let (count, wins) = (excesses.len(), excesses.partition_point(|&excess| excess <= 0.0));
         let (median, mean) = (excesses[count / 2], excesses.iter().sum::<f64>() / count as f64);
         println!(
             "| {count} {name} | `{rule}` | {wins} | {median:.1}% | {mean:.1}% | {:.0}% |",

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use collinear_core::{Components, Estimator, Folds, Penalty, RidgeRule};
+use collinear_core::{Components, Estimator, Penalty, RidgeRule};
 
 use super::{Data, Outcome, digits};
 
@@ -62,10 +62,17 @@ fn longley(data: &Data) -> Result<String> {
 
 /// Well-tuned methods predict these spectra's octane to about 0.21 or 0.22.
 fn gasoline(data: &Data) -> Result<String> {
-    let regression = data.regression().folds(Folds { count: data.0.x.nrows(), seed: 1 });
-    let least = |errors: Vec<f64>| errors.into_iter().fold(f64::INFINITY, f64::min).sqrt();
-    let ridge = least(regression.penalty_curve(RidgeRule::Loo)?.into_iter().map(|point| point.1).collect());
-    let pls = least(regression.pls_curve()?.into_iter().map(|point| point.0).collect());
+    let regression = data.regression();
+    let least = |estimator| -> Result<f64> {
+        Ok(regression
+            .curve(&estimator)?
+            .1
+            .iter()
+            .fold(f64::INFINITY, |least, point| least.min(point.error))
+            .sqrt())
+    };
+    let (ridge, pls) =
+        (least(Estimator::Ridge(RidgeRule::Loo.into()))?, least(Estimator::Pls(Components::Loo))?);
     ensure!([ridge, pls].iter().all(|rmse| (0.19..0.225).contains(rmse)), "ridge {ridge}, PLS {pls}");
     for estimator in [Estimator::Ridge(Penalty::default()), Estimator::Pls(Components::default())] {
         let warnings = regression.fit(&estimator)?.warnings().to_vec();

@@ -9,8 +9,8 @@ use faer::{Accum, MatMut, MatRef, Par};
 
 use super::gram::{Gram, Wide};
 use super::homotopy::{Penalties, Stalled};
-use crate::reduce::linalg::{cholesky, solve_cholesky};
-use crate::reduce::{dot, subtract_multiple};
+use crate::numeric::linalg::{cholesky, solve_cholesky};
+use crate::numeric::vectors::{dot, subtract_multiple};
 use crate::simd;
 
 /// Below this l2, dividing by it loses more digits than refinement brings back.

@@ -4,7 +4,7 @@ use faer::linalg::matmul::matmul;
 use faer::{Accum, MatMut, MatRef, Par};
 use rayon::prelude::*;
 
-use crate::reduce::dot;
+use crate::numeric::vectors::dot;
 
 /// The cross-products G and c. Only the columns of G that enter a fit are ever asked for.
 pub trait Gram: Sync {

@@ -6,7 +6,7 @@ use faer::{Accum, MatMut, MatRef, Par};
 use super::curve::Curve;
 use super::gram::{Gram, Stored};
 use super::knots::Knots;
-use crate::reduce::{dot, subtract_multiple};
+use crate::numeric::vectors::{dot, subtract_multiple};
 
 /// Held-out rows X and y, centred and scaled as the training rows were, and multiplied by the roots of
 /// their weights. Their error is ‖y − Xb‖².

@@ -7,7 +7,7 @@
 
 use super::gram::Gram;
 use super::triangle::Triangle;
-use crate::reduce::subtract_multiple;
+use crate::numeric::vectors::subtract_multiple;
 
 /// The multipliers of ‖b‖₁ and of ½‖b‖². Both are finite and not negative.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -6,7 +6,7 @@
 use super::gram::{Stored, Wide, cross};
 use super::homotopy::{CHANGES_PER_PREDICTOR, Penalties, Solver, Stalled};
 use super::knots::Knots;
-use crate::reduce::subtract_multiple;
+use crate::numeric::vectors::subtract_multiple;
 use crate::simd;
 
 /// The fewest knots in a stage, and the candidates that it takes for each.

@@ -1,6 +1,6 @@
 //! A partial Cholesky factor that gains and loses columns.
 
-use crate::reduce::{dot, subtract_multiple};
+use crate::numeric::vectors::{dot, subtract_multiple};
 use crate::simd;
 
 /// A pivot below this share of its diagonal entry is rounding.

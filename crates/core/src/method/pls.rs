@@ -67,6 +67,8 @@ impl Definition for Pls {
 }
 
 impl Stepwise for Pls {
+    const GROWS_COSTLY: bool = true;
+
     #[inline(always)]
     fn walk<T: Real>(spectrum: &Spectrum<T>, count: usize, mut step: impl FnMut(usize, usize, &[T])) {
         let (lambda, c, rank) = (spectrum.eigenvalues(), spectrum.projections(), spectrum.rank());

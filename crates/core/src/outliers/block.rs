@@ -10,8 +10,8 @@ use faer::{Accum, Mat, Par};
 
 use super::tail::sum_of;
 use super::unmask::{Model, Residuals};
-use crate::reduce::dot;
-use crate::reduce::linalg::{apply, cholesky};
+use crate::numeric::linalg::{apply, cholesky};
+use crate::numeric::vectors::dot;
 use crate::simd;
 
 /// Added to the correlations' diagonal, so that exact relations and empty levels need no care.

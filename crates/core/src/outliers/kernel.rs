@@ -9,8 +9,8 @@ use faer::linalg::triangular_solve::solve_lower_triangular_in_place;
 use faer::{Accum, Col, Mat, MatRef, Par};
 
 use super::unmask::{Model, Residuals};
-use crate::reduce::dot;
-use crate::reduce::linalg::{apply, cholesky};
+use crate::numeric::linalg::{apply, cholesky};
+use crate::numeric::vectors::dot;
 
 /// The variance allowed to the intercept, where a row of Z has a mean square length of 1.
 const INTERCEPT: f64 = 10.0;

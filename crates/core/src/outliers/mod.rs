@@ -18,7 +18,7 @@ mod unmask;
 use faer::MatRef;
 use serde::{Deserialize, Serialize};
 
-use crate::Error;
+use crate::error::Error;
 use screen::Screen;
 use search::Search;
 use sheet::{Sheet, Source};

@@ -15,7 +15,7 @@ use super::cells::{LEAST_CODE, Profile};
 use super::search::{Search, unit};
 use super::sheet::Source;
 use super::tail::{improbable_among, normal_limit, quick_spread, sum_of};
-use crate::reduce::linalg::product;
+use crate::numeric::linalg::product;
 use crate::simd;
 
 /// The linear functions of a row that are summed side by side: the directions, then the fit.

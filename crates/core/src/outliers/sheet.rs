@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::Variable;
 use super::tail::count_of;
-use crate::Error;
+use crate::error::Error;
 
 /// A table of no more cells than this is judged whole.
 const WHOLE_CELLS: usize = 1 << 18;

@@ -7,7 +7,7 @@ use faer::{MatMut, MatRef, Par};
 use super::loss::{Loss, median};
 use super::normal::{LEAST_PIVOT, Normal};
 use super::problem::{Failure, Problem};
-use crate::reduce::{dot, subtract_multiple};
+use crate::numeric::vectors::{dot, subtract_multiple};
 
 /// Rows to fit, already multiplied by the roots of their weights.
 #[derive(Clone, Debug, Default)]

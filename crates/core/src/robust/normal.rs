@@ -6,7 +6,7 @@ use faer::linalg::matmul::matmul;
 use faer::{Accum, MatMut, MatRef, Par};
 use rayon::prelude::*;
 
-use crate::reduce::{dot, subtract_multiple};
+use crate::numeric::vectors::{dot, subtract_multiple};
 use crate::simd;
 
 /// A pivot below this share of its diagonal entry is not trusted, and is raised to it.

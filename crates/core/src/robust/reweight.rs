@@ -3,7 +3,7 @@
 use super::basis::Sample;
 use super::loss::{Loss, S_SHARE, median_scale, s_scale};
 use super::normal::Normal;
-use crate::reduce::dot;
+use crate::numeric::vectors::dot;
 use crate::simd;
 
 /// Residuals have settled when none moves by more than this share of the scale.

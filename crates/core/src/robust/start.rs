@@ -11,7 +11,7 @@ use super::basis::{Basis, Sample};
 use super::loss::total_loss;
 use super::problem::Problem;
 use super::reweight::{Reweighting, Stage};
-use crate::reduce::{dot, subtract_multiple};
+use crate::numeric::vectors::{dot, subtract_multiple};
 
 const SUBSETS: usize = 500;
 const FINALISTS: usize = 5;

@@ -7,14 +7,29 @@ use crate::simd;
 
 /// A method that builds its fit up one component at a time.
 pub(crate) trait Stepwise {
+    /// Whether a late component costs much more than an early one.
+    const GROWS_COSTLY: bool = false;
+
     /// Calls `step(r, first, gain)` for r = 1 to `count`: component r adds `gain[j]` to the fitted
     /// value's coordinate `first + j` in U. It stops early once nothing is left to fit.
     fn walk<T: Real>(spectrum: &Spectrum<T>, count: usize, step: impl FnMut(usize, usize, &[T]));
 }
 
 /// For 0 to `rank` components, the mean squared error pooled over the held-out rows, and its
-/// standard error across folds. A fold of lower rank repeats its last fit.
+/// standard error across folds. A fold of lower rank repeats its last fit. One data set's costly
+/// curve stops early if its minimum lies in the first half of at least 64 components.
 pub(crate) fn cv_curve<S: Stepwise, T: Real>(folds: &[HeldOut<T>], rank: usize) -> Vec<(T, T)> {
+    let mut most = if S::GROWS_COSTLY && T::LANES == 1 { 64 } else { rank };
+    loop {
+        let curve = curve_up_to::<S, T>(folds, most.min(rank));
+        if most >= rank || 2.0 * fewest_near_minimum(&curve, 0.0).lane(0) < most as f64 {
+            return curve;
+        }
+        most *= 2;
+    }
+}
+
+fn curve_up_to<S: Stepwise, T: Real>(folds: &[HeldOut<T>], rank: usize) -> Vec<(T, T)> {
     let errors: Vec<_> = folds.iter().map(|fold| simd!(fold_errors::<S, T>(fold, rank))).collect();
     let rows: f64 = folds.iter().map(|fold| fold.rows as f64).sum();
     let at = |r: usize| {

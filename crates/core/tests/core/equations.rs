@@ -129,7 +129,7 @@ fn centred_only_ridge_penalises_the_raw_slopes() {
         .fit(&Estimator::Ridge(2.0.into()))
         .unwrap();
     assert_close(fit.slopes(), expected.col_as_slice(0), 1e-12);
-    assert_eq!(fit.penalty_units().unwrap().scikit_learn, 2.0);
+    assert_eq!(fit.penalty_units().unwrap().scikit_learn, Some(2.0));
 }
 
 #[test]

@@ -40,8 +40,10 @@ fn every_ridge_rule_gives_its_reference_value() {
         0.026939,
         0.010137,
         0.011940,
+        0.0134875,
     ];
-    assert_eq!(RidgeRule::ALL.len(), expected.len());
+    // The last rule is `cv`, whose value depends on the folds.
+    assert_eq!(RidgeRule::ALL.len(), expected.len() + 1);
     let hald = Regression::from_rows(&X, &Y);
     for (&rule, expected) in RidgeRule::ALL.iter().zip(expected) {
         let Tuning::K(k) = hald.fit(&Estimator::Ridge(rule.into())).unwrap().tuning() else { panic!() };
@@ -56,7 +58,11 @@ fn ridge_matches_mass() {
     assert_close(&[fit.intercept()], &[82.675564], 1e-8);
     assert_close(fit.slopes(), &[1.3152096, 0.3061154, -0.1290181, -0.3429388], 1e-7);
     let units = fit.penalty_units().unwrap();
-    assert_close(&[units.mass.unwrap(), units.scikit_learn, units.glmnet], &[0.13, 0.13, 0.1445354], 1e-6);
+    assert_close(
+        &[units.mass, units.scikit_learn, units.glmnet].map(Option::unwrap),
+        &[0.13, 0.13, 0.1445354],
+        1e-6,
+    );
 }
 
 #[test]

@@ -5,9 +5,14 @@ mod bad_input;
 mod equations;
 mod hald;
 mod invariance;
+mod moments;
 mod outliers;
 mod prediction;
+mod routes;
+mod shapes;
+mod splits;
 mod tuning;
+mod weights;
 
 use collinear_core::faer::Mat;
 use collinear_core::{Components, Estimator, LiuD, RidgeRule};

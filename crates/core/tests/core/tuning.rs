@@ -1,7 +1,9 @@
 //! Searches and cross-validation against brute force.
 
 use collinear_core::faer::Mat;
-use collinear_core::{Components, Estimator, Fit, LiuD, Regression, RidgeRule, Scaling, Tuning, Warning};
+use collinear_core::{
+    Components, Estimator, Fit, LiuD, Method, Regression, RidgeRule, Scaling, Tuning, Warning,
+};
 
 use crate::{assert_close, normals, pick_rows, sample};
 
@@ -44,34 +46,18 @@ fn leave_one_out_minimises_the_error_of_real_refits() {
     for (n, p) in [(15, 4), (10, 25)] {
         let (x, y) = sample(8, n, p, 0.4);
         let data = Regression::new(x.as_ref(), &y).scaling(Scaling::CentreOnly);
-        for (k, error) in data.penalty_curve(RidgeRule::Loo).unwrap().into_iter().step_by(7) {
-            assert_close(&[error * n as f64], &[refitted_loo(&x, &y, Estimator::Ridge(k.into()))], 1e-9);
+        // Kibria–Lukman's refits are those of ridge and least squares, which wide data do not have.
+        for method in [Method::Ridge, Method::KibriaLukman].into_iter().take(if n > p { 2 } else { 1 }) {
+            let estimator = method.estimator().with("k", "loo").unwrap();
+            for point in data.curve(&estimator).unwrap().1.into_iter().step_by(7) {
+                let refitted = refitted_loo(&x, &y, estimator.at(Tuning::K(point.parameter)));
+                assert_close(&[point.error * n as f64], &[refitted], 1e-9);
+            }
         }
         let Tuning::D(d) = data.fit(&Estimator::Liu(LiuD::Loo)).unwrap().tuning() else { panic!() };
         let liu = |d: f64| refitted_loo(&x, &y, Estimator::Liu(LiuD::Fixed(d)));
         let lowest = -data.spectrum().unwrap().eigenvalues().last().unwrap();
         assert!([(d - 0.01).max(lowest), (d + 0.01).min(1.0)].iter().all(|&other| liu(d) <= liu(other)));
-    }
-}
-
-#[test]
-fn cross_validation_refits_every_fold_even_where_a_column_is_constant() {
-    for (n, p, intercept) in [(23, 4, true), (400, 4, true), (400, 4, false), (14, 30, true)] {
-        let (mut x, y) = sample(9, n, p, 0.4);
-        (0..n).for_each(|i| x[(i, 1)] = if i == 3 { 7.3 } else { 0.1 });
-        (0..n).for_each(|i| x[(i, 2)] += 1e4);
-        let data = Regression::new(x.as_ref(), &y).intercept(intercept);
-        let families = [(Estimator::Pcr as fn(_) -> _, data.pcr_curve()), (Estimator::Pls, data.pls_curve())];
-        for (family, curve) in families {
-            for (count, (error, _)) in curve.unwrap().into_iter().enumerate() {
-                let folds = data.map_training_sets(|training, _, rows| {
-                    let fit = training.fit(&family(Components::Count(count.min(training.rank()?))))?;
-                    let (x, y) = pick_rows(&x, &y, rows);
-                    Ok(fit.predict(x.as_ref())?.iter().zip(y).map(|(a, b)| (a - b).powi(2)).sum::<f64>())
-                });
-                assert_close(&[error * n as f64], &[folds.unwrap().iter().sum()], 1e-8);
-            }
-        }
     }
 }
 

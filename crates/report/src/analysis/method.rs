@@ -1,6 +1,6 @@
 //! A fit's method and tuning, in words.
 
-use collinear_core::{Components, Estimator, Fit, Penalty, Tuning, Warning};
+use collinear_core::{Components, Estimator, Fit, Penalty, Scaling, Tuning, Warning};
 
 use super::words::{counted, equation, listed};
 use crate::number::{compact, percent};
@@ -33,7 +33,9 @@ pub fn tuning(fit: &Fit) -> Option<String> {
     let estimator = fit.estimator();
     let origin = match (estimator, rule(estimator)) {
         (Estimator::Ridge(Penalty::Rule(rule)) | Estimator::KibriaLukman(Penalty::Rule(rule)), _) => {
-            format!("from the rule {rule}: {} ({})", rule.formula(), rule.credit())
+            let credit =
+                if rule.credit().is_empty() { String::new() } else { format!(" ({})", rule.credit()) };
+            format!("from the rule {rule}: {}{credit}", rule.formula())
         }
         (_, Some(rule)) => format!("from the rule {rule}"),
         _ => "as given".into(),
@@ -51,17 +53,22 @@ pub fn tuning(fit: &Fit) -> Option<String> {
 /// A ridge penalty in other packages' units.
 pub fn penalty_elsewhere(fit: &Fit) -> Option<String> {
     let units =
-        fit.penalty_units().filter(|units| units.scikit_learn.is_finite() && units.scikit_learn > 0.0)?;
-    let (glmnet, alpha) = (compact(units.glmnet, 5), compact(units.scikit_learn, 5));
-    Some(match units.mass.map(|lambda| compact(lambda, 5)) {
-        Some(mass) => format!(
-            "The same penalty is lambda = {mass} in MASS::lm.ridge, lambda = {glmnet} in glmnet, and \
-             alpha = {alpha} in scikit-learn after StandardScaler."
-        ),
-        None => format!(
-            "The same penalty is lambda = {glmnet} in glmnet with standardize = FALSE, and alpha = {alpha} in scikit-learn."
-        ),
-    })
+        fit.penalty_units().filter(|_| matches!(fit.tuning(), Tuning::K(k) if k > 0.0 && k.is_finite()))?;
+    let (glmnet, scikit_learn) = match units.scaling {
+        Scaling::UnitLength => ("glmnet", "scikit-learn after StandardScaler"),
+        _ => ("glmnet with standardize = FALSE", "scikit-learn"),
+    };
+    let packages = [
+        ("lambda", units.mass, "MASS::lm.ridge"),
+        ("lambda", units.glmnet, glmnet),
+        ("alpha", units.scikit_learn, scikit_learn),
+    ];
+    let known = packages
+        .into_iter()
+        .filter_map(|(name, value, package)| Some(format!("{name} = {} in {package}", compact(value?, 5))));
+    Some(known.collect::<Vec<_>>())
+        .filter(|known| !known.is_empty())
+        .map(|known| format!("The same penalty is {}.", listed(&known)))
 }
 
 pub fn warnings(fit: &Fit, terms: &[String]) -> Vec<String> {
@@ -88,6 +95,10 @@ pub fn warnings(fit: &Fit, terms: &[String]) -> Vec<String> {
             }
             Warning::FullShrinkage => {
                 "Tuning ended at its boundary of most shrinkage: the predictors show no signal.".into()
+            }
+            _ => {
+                "That rule takes the rows as independent, and these are not; the rule cv follows their shape."
+                    .into()
             }
         });
     }

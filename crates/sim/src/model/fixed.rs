@@ -2,7 +2,7 @@
 
 use collinear_core::faer::{Mat, MatRef};
 use collinear_core::spectral::{Holdout, Pack, Real};
-use collinear_core::{Error as FitError, Regression};
+use collinear_core::{Error as FitError, Folds, Regression};
 use rand::RngExt;
 use rand_distr::StandardNormal;
 
@@ -72,7 +72,7 @@ impl FixedDesign {
             steps.iter().enumerate().for_each(|(j, step)| x[(row, j)] += (recorded + real) * step);
         }
 
-        // Only the folds depend on this response, and they are dealt by it.
+        // Nothing depends on this response.
         let row_numbers: Vec<f64> = (0..cell.n).map(|row| row as f64).collect();
         let data = preparation.of(x.as_ref(), &row_numbers);
         let centred = preparation.rows(x.as_ref(), &everyone, &everyone);
@@ -88,7 +88,7 @@ impl FixedDesign {
         let without = |row: usize| fold(&[&everyone[..row], &everyone[row + 1..]].concat(), &[row]);
         let design = Self {
             folds: match is_wanted(Holdout::Splits) {
-                true => data.map_training_sets(|_, kept, held| fold(kept, held))?,
+                true => Folds::default().deal(cell.n)?.iter().map(|it| fold(&it.training, &it.held_out)).collect::<Result<_, _>>()?,
                 false => Vec::new(),
             },
             single_rows: (0..if is_wanted(Holdout::EachRow) { cell.n } else { 0 })

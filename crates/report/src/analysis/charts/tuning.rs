@@ -4,7 +4,7 @@ use collinear_core::{Error, Estimator, Fit, Regression, RidgeRule, Tuning};
 
 use super::spread;
 use crate::analysis::Subject;
-use crate::analysis::words::{counted, largest};
+use crate::analysis::words::{capitalised, counted, largest};
 use crate::number::compact;
 use crate::{Axis, Figure, Panel, Point, Series};
 
@@ -54,31 +54,30 @@ pub fn validation(regression: &Regression, fits: &[&Fit]) -> Option<Figure> {
     }
 }
 
+/// The criterion that chose the fit's parameter, so that the mark stands at the curve's minimum.
 fn curve(regression: &Regression, fit: &Fit) -> Option<Panel> {
-    let up = Axis::log("Mean squared error");
-    let (title, errors, count) = match (fit.estimator(), fit.tuning()) {
-        (estimator @ Estimator::Ridge(_), Tuning::K(k)) => {
-            // The restricted likelihood is not an error of prediction, so leave-one-out stands in for it.
-            let (rule, title) = match estimator.ridge_rule() {
-                Some(RidgeRule::Gcv) => (RidgeRule::Gcv, "Ridge, generalised cross-validation"),
-                _ => (RidgeRule::Loo, "Ridge, leave-one-out"),
-            };
-            let line = Series::line("", regression.penalty_curve(rule).ok()?);
-            let panel = Panel::new(Axis::log("Penalty k"), up).title(title).series(line);
-            return Some(panel.vertical_line(k, format!("k = {}", compact(k, 3))));
+    let (judge, points) = regression.curve(&fit.estimator()).ok().filter(|curve| !curve.1.is_empty())?;
+    let title = format!("{}, by {}", capitalised(judge.method().label()), judge.setting().rule_name()?);
+    let is_likelihood = matches!(judge.ridge_rule(), Some(RidgeRule::Reml | RidgeRule::RemlGcv));
+    let up =
+        Axis::log(if is_likelihood { "Criterion, as a mean squared error" } else { "Mean squared error" });
+    let line = || Series::line("", points.iter().map(|point| (point.parameter, point.error)));
+    let panel = match fit.tuning() {
+        Tuning::K(k) => Panel::new(Axis::log("Penalty k"), up)
+            .series(line())
+            .vertical_line(k, format!("k = {}", compact(k, 3))),
+        Tuning::D(d) => Panel::new(Axis::linear("d"), up)
+            .series(line())
+            .vertical_line(d, format!("d = {}", compact(d, 3))),
+        Tuning::Components(count) => {
+            let shown = points.iter().take((2 * count).max(20) + 1);
+            let shown = shown
+                .map(|point| Point::new(point.parameter, point.error).within(point.std_error.unwrap_or(0.0)));
+            Panel::new(Axis::counts("Components"), up)
+                .series(Series::marked_line("", shown).banded())
+                .vertical_line(count as f64, counted(count, "component"))
         }
-        (Estimator::Pcr(_), Tuning::Components(count)) => {
-            ("PCR, cross-validation", regression.pcr_curve(), count)
-        }
-        (Estimator::Pls(_), Tuning::Components(count)) => {
-            ("PLS, cross-validation", regression.pls_curve(), count)
-        }
-        _ => return None,
+        Tuning::None => return None,
     };
-    let errors = errors.ok()?.into_iter().take((2 * count).max(20) + 1);
-    let points = errors.zip(0..).map(|((mse, error), j)| Point::new(f64::from(j), mse).within(error));
-    let panel = Panel::new(Axis::counts("Components"), up)
-        .title(title)
-        .series(Series::marked_line("", points).banded());
-    Some(panel.vertical_line(count as f64, counted(count, "component")))
+    Some(panel.title(title))
 }

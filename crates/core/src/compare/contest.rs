@@ -1,0 +1,127 @@
+//! Running every method on the same splits, each tuned inside its training rows.
+
+use super::record::Record;
+use super::verdict::{Comparison, Contender, judge};
+use crate::error::Error;
+use crate::fitting;
+use crate::method::Method;
+use crate::problem::{Counter, Need, Problem, Watcher};
+use crate::splits::{Cut, Plan, Splits, renumbered};
+
+/// Runs of periods that count as independent, for standard errors and for the jackknife.
+const TIME_BLOCKS: usize = 10;
+
+/// Repeats average out the luck of the deal, which matters less the more rows there are, and they
+/// cost the cube of the predictors.
+fn usual_repeats(rows: usize, predictors: usize) -> usize {
+    match (rows, rows.min(predictors)) {
+        (100_000.., _) | (_, 300..) => 1,
+        (2000.., _) => 2,
+        _ => 5,
+    }
+}
+
+pub(crate) fn compare(
+    problem: &Problem<'_>,
+    repeats: Option<usize>,
+    watcher: Option<&Watcher<'_>>,
+) -> Result<Comparison, Error> {
+    let (rows, scales) = (problem.data.rows()?, &problem.data.scales);
+    let repeats = repeats.unwrap_or(usual_repeats(scales.rows, scales.width()));
+    if scales.rows < 6 {
+        return Err(Error::TooFewRows { rows: scales.rows, needed: 6 });
+    } else if !(1..=1000).contains(&repeats) {
+        return Err(Error::Parameter { name: "repeats", value: repeats as f64, allowed: "from 1 to 1000" });
+    }
+    let methods: Vec<Method> = Method::ALL.iter().copied().filter(|method| method.is_compared()).collect();
+    let estimators: Vec<_> =
+        methods.iter().map(|method| fitting::resolved(problem, method.estimator())).collect();
+    let need = estimators.iter().map(fitting::need).max().unwrap_or(Need::Moments);
+
+    // Forward splits are nested, so they measure the error, and blocks of time the slopes' movement.
+    let mut plans: Vec<_> = problem.plans(repeats)?.into_iter().map(|plan| (plan, Use::Both)).collect();
+    let (folds, repeats) = (plans[0].0.cuts.len(), plans.len());
+    let (unit_of, units) = match problem.splits() {
+        Splits::Groups(groups) => renumbered(groups.iter().copied()),
+        Splits::Time { periods, .. } => {
+            plans[0].1 = Use::Errors;
+            plans.push((Plan::time_blocks(periods, TIME_BLOCKS), Use::Slopes));
+            (Plan::time_blocks(periods, 2 * TIME_BLOCKS).part_of, 2 * TIME_BLOCKS)
+        }
+        _ => ((0..scales.rows as u32).collect(), scales.rows),
+    };
+    let (tss, spreads) = (scales.tss(problem.response), scales.standard_deviations());
+    let unit = if tss > 0.0 { (tss / scales.total_weight).sqrt() } else { 1.0 };
+
+    let counter = Counter::new(watcher, plans.iter().map(|(plan, _)| plan.cuts.len()).sum());
+    let mut records = vec![Ok(Record::new(units)); methods.len()];
+    for (plan, purpose) in plans {
+        let partition = problem.partition_by(plan)?;
+        let run = |cut: &Cut| {
+            let (training, held_rows) =
+                (problem.training(&partition, cut, need)?, partition.plan.rows(&cut.held_out));
+            let held_out = problem.pick(&held_rows)?;
+            let kept = training.data.scales.rows as f64;
+            let outcomes = estimators.iter().map(|estimator| {
+                let fit = fitting::fit(&training, estimator)?;
+                let slopes: Vec<f64> =
+                    fit.slopes().iter().zip(&spreads).map(|(slope, sd)| slope * sd / unit).collect();
+                Ok((fit.predict(held_out.x())?, (slopes, kept / (scales.rows as f64 - kept))))
+            });
+            Ok((outcomes.collect::<Vec<Result<_, Error>>>(), held_rows))
+        };
+        for (outcomes, held_rows) in problem.map_training_sets(
+            &partition.plan.cuts,
+            Problem::copies_rows(&partition, need),
+            &counter,
+            run,
+        )? {
+            for (record, outcome) in records.iter_mut().zip(outcomes) {
+                match (record.as_mut(), outcome) {
+                    (Ok(record), Ok((predictions, slopes))) => {
+                        record.slopes.extend((purpose != Use::Errors).then_some(slopes));
+                        for (&row, prediction) in
+                            held_rows.iter().zip(predictions).filter(|_| purpose != Use::Slopes)
+                        {
+                            let (place, weight) =
+                                (unit_of[row] as usize, rows.weight(row) / scales.mean_weight());
+                            record.losses[place] +=
+                                weight * ((rows.y(problem.response)[row] - prediction) / unit).powi(2);
+                            record.weights[place] += weight;
+                        }
+                    }
+                    (Ok(_), Err(error)) => *record = Err(error),
+                    (Err(_), _) => {}
+                }
+            }
+        }
+    }
+
+    let best = records.iter().flatten().min_by(|a, b| a.rmse().total_cmp(&b.rmse()));
+    let contender = |(&method, record): (&Method, &Result<Record, Error>)| {
+        let score = record.as_ref().map_err(Clone::clone).map(|record| {
+            let mut score = record.score(best.unwrap_or(record), unit);
+            if method == Method::Baseline {
+                score.tied_with_best = !record.is_beaten_by(best.unwrap_or(record));
+            }
+            score
+        });
+        Contender { method, score }
+    };
+    let contenders: Vec<_> = methods.iter().zip(&records).map(contender).collect();
+    Ok(Comparison {
+        verdict: judge(&contenders),
+        contenders,
+        validation: problem.splits().validation(),
+        folds,
+        repeats,
+    })
+}
+
+/// What a plan's training sets are asked for.
+#[derive(Clone, Copy, PartialEq)]
+enum Use {
+    Errors,
+    Slopes,
+    Both,
+}

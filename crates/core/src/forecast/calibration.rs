@@ -1,0 +1,224 @@
+//! Measuring a fit's error on new rows, for its prediction intervals.
+
+use super::forecaster::{ErrorModel, Forecaster};
+use super::pattern::Pattern;
+use super::spread::Spread;
+use crate::correlation::rows_per_independent;
+use crate::error::Error;
+use crate::fit::Fit;
+use crate::fitting;
+use crate::method::{Estimator, Method, Response};
+use crate::numeric::vectors::{evenly, quantile};
+use crate::problem::Problem;
+use crate::setting::Tuning;
+use crate::splits::{Cut, Splits};
+
+/// Residuals that fix the error's size to about 1%. Further folds are skipped.
+const ENOUGH_RESIDUALS: usize = 5000;
+/// With this many rows all above zero, a new one below it is too rare to leave room for.
+const SURELY_POSITIVE: usize = 100;
+
+/// Rows as they were predicted when they were held out, with tuning redone without them.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct HeldOutPredictions {
+    /// The rows. Under a time order only the later ones are held out, and of very many rows only some folds.
+    pub rows: Vec<usize>,
+    /// A prediction for each.
+    pub predicted: Vec<f64>,
+    /// The root of their weighted mean squared error.
+    pub rmse: f64,
+}
+
+/// One row's error. A weighted row's is scaled to that of a row of the mean weight.
+struct Residual {
+    row: usize,
+    predicted: f64,
+    error: f64,
+    /// The variance of the prediction, over that of the row's own noise.
+    variance: f64,
+    distance: f64,
+}
+
+pub(crate) fn held_out_predictions(problem: &Problem<'_>, fit: &Fit) -> Result<HeldOutPredictions, Error> {
+    let residuals = held_out_residuals(problem, fit)?;
+    let (rows, predicted): (Vec<_>, _) = residuals.iter().map(|it| (it.row, it.predicted)).unzip();
+    let data = problem.data.rows()?;
+    let weight = rows.iter().map(|&row| data.weight(row)).sum::<f64>() / problem.data.scales.mean_weight();
+    Ok(HeldOutPredictions {
+        rows,
+        predicted,
+        rmse: (residuals.iter().map(|it| it.error * it.error).sum::<f64>() / weight).sqrt(),
+    })
+}
+
+pub(crate) fn calibrate(problem: &Problem<'_>, fit: &Fit, may_be_uneven: bool) -> Result<Forecaster, Error> {
+    let (scales, pattern) =
+        (&problem.data.scales, Pattern::new(problem, fit, Pattern::components_kept(problem, fit))?);
+    let mean_weight = scales.mean_weight();
+    let plain = |sigma: f64, df: f64| ErrorModel {
+        sigma,
+        df,
+        mean_weight,
+        inflation: 1.0,
+        spread: Spread::default(),
+        is_positive: false,
+    };
+    let from_fit = fit.residual_se().ok().map(|sigma| plain(sigma / mean_weight.sqrt(), fit.residual_df()));
+    let Ok(rows) = problem.data.rows() else {
+        // Moments come from so many rows that the fit's own error will do, and normal theory's furthest row.
+        let (rank, log_rows) = (problem.data.rank()? as f64, (scales.rows as f64).ln());
+        let distance_limit =
+            1.5 * (rank + 2.0 * (rank * log_rows).sqrt() + 2.0 * log_rows) / scales.rows as f64;
+        return Ok(Forecaster { plane: fit.plane.clone(), pattern, distance_limit, error: from_fit });
+    };
+
+    let is_exact = fit.estimator().method() == Method::Ols && problem.has_independent_rows();
+    let residuals =
+        if is_exact { own_residuals(problem, fit, &pattern)? } else { held_out_residuals(problem, fit)? };
+    let errors: Vec<_> = residuals.iter().map(|it| (it.row, it.error)).collect();
+    let inflation = rows_per_independent(problem.splits(), &errors);
+    let pairs = residuals.iter().map(|it| (it.predicted, it.error / (1.0 + inflation * it.variance).sqrt()));
+    let spread = if may_be_uneven { Spread::estimate(pairs.collect(), inflation) } else { Spread::default() };
+
+    let error = if is_exact && spread.is_even() {
+        from_fit
+    } else if residuals.len() < 2 {
+        None
+    } else {
+        let count = residuals.len() as f64;
+        let variance =
+            |it: &Residual| it.error * it.error / (spread.at(it.predicted).powi(2) + inflation * it.variance);
+        let independent = (count / inflation / spread.variances()).max(3.0);
+        let df = noise_df(problem, fit, &residuals)?.min(independent).min(count - 1.0);
+        let y = rows.y(problem.response);
+        Some(ErrorModel {
+            inflation,
+            is_positive: !spread.is_even() && y.len() >= SURELY_POSITIVE && y.iter().all(|&y| y > 0.0),
+            spread: spread.clone(),
+            ..plain((residuals.iter().map(variance).sum::<f64>() / count).sqrt(), df)
+        })
+    };
+    let distances = match pattern.rest {
+        Some(_) if !residuals.is_empty() => residuals.iter().map(|it| it.distance).collect(),
+        _ => left_out_distances(problem, &pattern)?,
+    };
+    Ok(Forecaster { plane: fit.plane.clone(), distance_limit: distance_limit(distances), pattern, error })
+}
+
+/// Least squares' leave-one-out residuals e/(1 − h), which need no refit.
+fn own_residuals(problem: &Problem<'_>, fit: &Fit, pattern: &Pattern) -> Result<Vec<Residual>, Error> {
+    let rows: Vec<usize> = evenly(problem.data.scales.rows, 4 * ENOUGH_RESIDUALS).collect();
+    let mut residuals = residuals_of(problem, &rows, fit, pattern)?;
+    residuals.retain(|it| it.variance < 1.0 - 1e-8);
+    for it in &mut residuals {
+        (it.error, it.variance) = (it.error / (1.0 - it.variance), it.variance / (1.0 - it.variance));
+    }
+    Ok(residuals)
+}
+
+fn held_out_residuals(problem: &Problem<'_>, fit: &Fit) -> Result<Vec<Residual>, Error> {
+    let partition = match problem.data.rows().and_then(|_| problem.partition()) {
+        Err(Error::TooFewRows { .. }) => return Ok(Vec::new()),
+        other => other?,
+    };
+    let (plan, need) = (&partition.plan, fitting::need(&fit.estimator()));
+    let needed = match problem.has_independent_rows() {
+        true => (ENOUGH_RESIDUALS * plan.cuts.len()).div_ceil(problem.data.scales.rows).min(plan.cuts.len()),
+        false => plan.cuts.len(),
+    };
+    let judge = |cut: &Cut| {
+        let training = problem.training(partition, cut, need)?;
+        // A rule may be undefined on fewer rows; the value that it chose on all of them is not.
+        let refit = fitting::fit(&training, &fit.estimator())
+            .or_else(|_| fitting::fit(&training, &within_rank(&training, fit)?))?;
+        let pattern = Pattern::new(&training, &refit, Pattern::components_kept(problem, fit))?;
+        residuals_of(problem, &plan.rows(&cut.held_out), &refit, &pattern)
+    };
+    // A training set too small for the method has nothing to say of its error.
+    let task = |cut: &Cut| Ok(judge(cut).unwrap_or_default());
+    let folds = problem.map_training_sets(
+        &plan.cuts[..needed],
+        Problem::copies_rows(partition, need),
+        &problem.counter(needed),
+        task,
+    )?;
+    Ok(folds.into_iter().flatten().collect())
+}
+
+fn within_rank(training: &Problem<'_>, fit: &Fit) -> Result<Estimator, Error> {
+    Ok(match fit.tuning() {
+        Tuning::Components(count) => fit.estimator().at(Tuning::Components(count.min(training.data.rank()?))),
+        _ => fit.frozen(),
+    })
+}
+
+fn residuals_of(
+    problem: &Problem<'_>,
+    rows: &[usize],
+    fit: &Fit,
+    pattern: &Pattern,
+) -> Result<Vec<Residual>, Error> {
+    let picked = problem.pick(rows)?;
+    let (predictions, positions) =
+        (fit.plane.at(picked.x())?, pattern.positions(&fit.plane.origins, picked.x()));
+    let residual = |i: usize| {
+        let weight = picked.weight(i) / problem.data.scales.mean_weight();
+        Residual {
+            row: rows[i],
+            predicted: predictions[i],
+            error: (picked.y(0)[i] - predictions[i]) * weight.sqrt(),
+            variance: positions[i].variance * weight,
+            distance: positions[i].distance,
+        }
+    };
+    Ok((0..rows.len()).map(residual).collect())
+}
+
+/// How many independent terms the mean square of held-out residuals has, by Satterthwaite's rule:
+/// (Σa)²/Σa² for a sum of squares with weights a.
+///
+/// A smoother's residuals have a = 1 on least squares' residual directions, and a = 1 − f on each
+/// component. A filter that keeps part of least squares' noise passes it on to the held-out rows,
+/// where it is the share h/(1 + h) of their variance and has only least squares' own df.
+fn noise_df(problem: &Problem<'_>, fit: &Fit, residuals: &[Residual]) -> Result<f64, Error> {
+    let ols_df = problem.data.decomposition()?.spectra[problem.response].ols_df() as f64;
+    let count = residuals.len() as f64;
+    let smoothed = || (problem.data.scales.total_df() as f64 - fit.df()).powi(2) / fit.residual_df();
+    let noise = match fit.estimator().method().response() {
+        Response::Projection | Response::Nonlinear => fit.residual_df(),
+        Response::Smoother => smoothed(),
+        Response::PartlyUnshrunk => {
+            let passed_on = residuals.iter().map(|it| it.variance / (1.0 + it.variance)).sum::<f64>() / count;
+            (passed_on.powi(2) / ols_df + (1.0 - passed_on.powi(2)) / smoothed()).recip()
+        }
+    };
+    // A fold with more rows than least squares has df is not spanned by the others. That share of
+    // its residuals is mostly bias, which differs from row to row, so each of those counts in full.
+    let folds = if let Splits::Time { .. } = problem.splits() {
+        2
+    } else {
+        problem.folds.count.min(problem.data.scales.rows)
+    };
+    Ok(noise.max(count * (1.0 - ols_df * folds as f64 / problem.data.scales.rows as f64)).max(1.0))
+}
+
+/// Each training row's distance from the others: its leverage h, as h/(1 − h) without the intercept.
+fn left_out_distances(problem: &Problem<'_>, pattern: &Pattern) -> Result<Vec<f64>, Error> {
+    let (z, decomposition) = (problem.data.z()?, problem.data.decomposition()?);
+    let floor = pattern.floor * z.scales.mean_weight();
+    let factors: Vec<f64> =
+        decomposition.spectra[0].eigenvalues().iter().map(|lambda| lambda / (lambda + floor)).collect();
+    let distance = |(row, h): (usize, f64)| {
+        let weight = z.rows.weight(row) / z.scales.mean_weight();
+        let unshrunk = 1.0 - pattern.mean_variance * weight;
+        h / weight / (unshrunk * (unshrunk - h)).max(1e-12)
+    };
+    Ok(decomposition.leverage(z, &factors).into_iter().enumerate().map(distance).collect())
+}
+
+/// Half as far again as the furthest training row, leaving aside those five times beyond the ninth decile.
+fn distance_limit(mut distances: Vec<f64>) -> f64 {
+    let outlying = (5.0 * quantile(&mut distances, 0.9)).min(f64::MAX / 2.0);
+    1.5 * distances.into_iter().filter(|&distance| distance <= outlying).fold(0.0, f64::max)
+}

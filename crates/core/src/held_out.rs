@@ -1,0 +1,161 @@
+//! A data set's answers to the tuning rules that go back to its rows.
+
+use faer::Mat;
+
+use crate::error::Error;
+use crate::moments::Moments;
+use crate::numeric::chunks::{blocks, try_once};
+use crate::problem::{Need, Partition, Problem};
+use crate::rows::{Rows, Scales};
+use crate::simd;
+use crate::solver::{Decomposition, Reduction};
+use crate::spectral::{Candidates, HeldOut, Holdout, LeaveOneOut, Pack, Real, Validator};
+use crate::splits::Cut;
+
+/// The most rows that can each be left out and refitted.
+const MOST_REFITS: usize = 100_000;
+
+/// One split's held-out rows, centred and scaled as its training rows are, and weighted. Fewer rows
+/// with the same cross-products may stand in for them.
+pub(crate) struct Judges {
+    pub z: Mat<f64>,
+    pub y: Vec<f64>,
+    /// How many rows were held out.
+    pub rows: usize,
+}
+
+impl Judges {
+    pub fn of_cut(
+        problem: &Problem<'_>,
+        partition: &Partition,
+        cut: &Cut,
+        training: &Scales,
+    ) -> Result<Self, Error> {
+        let is_many = |moments: &Moments| {
+            moments.rows > 2 * moments.variables.len() || partition.plan.part_of.is_empty()
+        };
+        Ok(match partition.sum(&cut.held_out).filter(is_many) {
+            Some(moments) => {
+                let (z, y) = moments.stand_ins(training);
+                Self { z, y, rows: moments.rows }
+            }
+            None => Self::of_rows(&problem.pick(&partition.plan.rows(&cut.held_out))?, training),
+        })
+    }
+
+    fn of_rows(rows: &Rows<'_>, training: &Scales) -> Self {
+        let mut z = training.standardize(rows.x());
+        let mut y: Vec<f64> = rows.y(0).iter().map(|&y| training.responses[0].centre(y)).collect();
+        for (i, root) in rows.roots().unwrap_or_default().iter().enumerate() {
+            z.row_mut(i).iter_mut().for_each(|value| *value *= root);
+            y[i] *= root;
+        }
+        Self { z, y, rows: rows.count() }
+    }
+
+    fn seen_by(self, training: &Reduction<'_>) -> Result<HeldOut<f64>, Error> {
+        let decomposition = training.decomposition()?;
+        let scores = decomposition.scores(training.z().ok(), self.z.as_ref());
+        let scores = (0..scores.ncols()).flat_map(|j| scores.col_as_slice(j)).copied().collect();
+        Ok(HeldOut { training: decomposition.spectra[0].clone(), scores, response: self.y, rows: self.rows })
+    }
+}
+
+/// The spectrum of each training set, with its held-out rows.
+pub(crate) fn held_out<'p>(problem: &'p Problem<'_>, holdout: Holdout) -> Result<&'p [HeldOut<f64>], Error> {
+    let by_splits = || {
+        let partition = problem.partition()?;
+        let (cuts, copies_rows) = (&partition.plan.cuts, Problem::copies_rows(partition, Need::Moments));
+        problem.map_training_sets(cuts, copies_rows, &problem.counter(cuts.len()), |cut| {
+            let training = problem.training(partition, cut, Need::Moments)?;
+            Judges::of_cut(problem, partition, cut, &training.data.scales)?.seen_by(&training.data)
+        })
+    };
+    let folds = try_once(&problem.held_out[holdout as usize], || match holdout {
+        Holdout::Splits => by_splits(),
+        Holdout::EachRow => by_row(problem),
+    });
+    Ok(folds?)
+}
+
+/// Refits without each row in turn. For tall data, the rows outside a row's block are summed once
+/// for the whole block.
+fn by_row(problem: &Problem<'_>) -> Result<Vec<HeldOut<f64>>, Error> {
+    let (scales, n) = (&problem.data.scales, problem.data.rows()?.count());
+    if n < 3 {
+        return Err(Error::TooFewRows { rows: n, needed: 3 });
+    } else if n > MOST_REFITS {
+        return Err(Error::Splits("leaving out each of over 100,000 would take too long; use the rule `cv`"));
+    }
+    let moments = |rows: Vec<usize>| {
+        let response =
+            crate::rows::Column { index: scales.predictors(), ..scales.responses[problem.response] };
+        Ok::<_, Error>(Moments::of(&problem.pick(&rows)?, scales.columns.iter().chain([&response])))
+    };
+    let is_tall = n > scales.width() + 2;
+    let runs: Vec<_> = blocks(0..n, if is_tall { n.isqrt() } else { 1 }).collect();
+    let folds = problem.map_training_sets(&runs, true, &problem.counter(runs.len()), |run| {
+        let outside: Vec<usize> = (0..run.start).chain(run.end..n).collect();
+        let judge = |row: usize, training: &Reduction<'_>| {
+            Judges::of_rows(&problem.pick(&[row])?, &training.scales).seen_by(training)
+        };
+        if !is_tall {
+            return Ok(vec![judge(run.start, &problem.on_rows(&outside)?.data)?]);
+        }
+        let outside = moments(outside)?;
+        let without = |row: usize| {
+            moments(run.clone().filter(|&other| other != row).collect()).map(|rest| rest.plus(&outside))
+        };
+        run.clone().map(|row| judge(row, &problem.reduced(without(row)?)?)).collect()
+    });
+    Ok(folds?.concat())
+}
+
+/// A problem whose needs for one rule have been met.
+pub(crate) struct Answers<'p, 'a> {
+    pub problem: &'p Problem<'a>,
+    pub decomposition: &'p Decomposition,
+    pub held_out: &'p [HeldOut<f64>],
+}
+
+impl Validator<f64> for Answers<'_, '_> {
+    fn leave_one_out(&mut self, candidates: &Candidates<f64>, errors: &mut [f64]) {
+        let Ok(z) = self.problem.data.z() else { return errors.fill(f64::NAN) };
+        let (response, count) = (self.problem.response, errors.len());
+        let spectrum = &self.decomposition.spectra[response];
+        let parts = self.decomposition.fold_u(z, |rows, u, totals| {
+            let y = z.response(response, rows.clone());
+            let unshrunk: Vec<f64> =
+                rows.map(|row| 1.0 - z.rows.weight(row) * z.scales.intercept_leverage()).collect();
+            let (mut sums, mut sixteen) = (vec![Pack::ZERO; count], LeaveOneOut::default());
+            simd!(for first in (0..y.len()).step_by(Pack::LANES) {
+                // A lane past the last row has no residual, and a leverage of 0.
+                sixteen.clear();
+                let (y, unshrunk) = (pack(&y[first..], 0.0), pack(&unshrunk[first..], 1.0));
+                sixteen.push(spectrum, |j| pack(&u.col_as_slice(j)[first..], 0.0), y, unshrunk);
+                sixteen.add_squares(spectrum, candidates, &mut sums);
+            });
+            totals.resize(count, 0.0);
+            totals.iter_mut().zip(sums).for_each(|(total, sum)| *total += sum.0.iter().sum::<f64>());
+        });
+        for (i, error) in errors.iter_mut().enumerate() {
+            *error = parts.iter().map(|sums| sums[i]).sum::<f64>() / z.height() as f64;
+        }
+    }
+
+    fn held_out(&mut self, _: Holdout) -> &[HeldOut<f64>] {
+        self.held_out
+    }
+
+    fn largest_vif(&mut self) -> f64 {
+        let data = &self.problem.data;
+        self.decomposition.vifs(data.z().ok(), &data.scales).into_iter().fold(1.0, f64::max)
+    }
+}
+
+#[inline(always)]
+fn pack(values: &[f64], filler: f64) -> Pack {
+    values
+        .first_chunk()
+        .map_or_else(|| Pack::from_fn(|i| values.get(i).copied().unwrap_or(filler)), |&lanes| Pack(lanes))
+}

@@ -1,0 +1,195 @@
+//! faer's decompositions, on one thread and with their known failures guarded.
+
+use faer::diag::Diag;
+use faer::dyn_stack::{MemBuffer, MemStack};
+use faer::linalg::cholesky::llt::factor as llt;
+use faer::linalg::evd::{self, ComputeEigenvectors};
+use faer::linalg::matmul::matmul;
+use faer::linalg::svd::{self, ComputeSvdVectors, SvdParams};
+use faer::linalg::triangular_solve::{solve_lower_triangular_in_place, solve_upper_triangular_in_place};
+use faer::reborrow::IntoConst;
+use faer::{Accum, Auto, Mat, MatMut, MatRef, Par};
+
+use super::double::power_of_two;
+use crate::error::Error;
+
+pub(crate) fn product(a: MatRef<'_, f64>, b: MatRef<'_, f64>) -> Mat<f64> {
+    let mut result = Mat::zeros(a.nrows(), b.ncols());
+    matmul(&mut result, Accum::Replace, a, b, 1.0, Par::Seq);
+    result
+}
+
+/// A·v.
+pub(crate) fn apply(a: MatRef<'_, f64>, v: &[f64]) -> Vec<f64> {
+    product(a, column(v)).col_as_slice(0).to_vec()
+}
+
+pub(crate) fn column(values: &[f64]) -> MatRef<'_, f64> {
+    MatRef::from_column_major_slice(values, values.len(), 1)
+}
+
+/// A·diag(`scale`).
+pub(crate) fn scale_columns(a: MatRef<'_, f64>, scale: impl Fn(usize) -> f64) -> Mat<f64> {
+    let mut scaled = a.to_owned();
+    for j in 0..a.ncols() {
+        let scale = scale(j);
+        scaled.col_as_slice_mut(j).iter_mut().for_each(|value| *value *= scale);
+    }
+    scaled
+}
+
+/// The square of each entry.
+pub(crate) fn squares(a: &Mat<f64>) -> Mat<f64> {
+    let mut squares = a.clone();
+    for j in 0..a.ncols() {
+        squares.col_as_slice_mut(j).iter_mut().for_each(|value| *value *= *value);
+    }
+    squares
+}
+
+/// A = U·diag(d)·V', with d falling.
+pub(crate) struct Svd {
+    pub u: Mat<f64>,
+    pub d: Vec<f64>,
+    pub v: Mat<f64>,
+}
+
+/// The thin singular value decomposition of a finite matrix.
+pub(crate) fn svd(a: MatRef<'_, f64>) -> Result<Svd, Error> {
+    // faer's divide and conquer can be wrong on clustered values and still return `Ok`. So its
+    // answer is checked, and plain QR iteration takes over if it fails.
+    let divide_from = <SvdParams as Auto<f64>>::auto().recursion_threshold;
+    match svd_with(a, divide_from) {
+        Ok(svd) if svd.d.len() < divide_from || reproduces(&svd, a) => Ok(svd),
+        _ => svd_with(a, usize::MAX),
+    }
+}
+
+fn svd_with(a: MatRef<'_, f64>, recursion_threshold: usize) -> Result<Svd, Error> {
+    let (rows, columns) = a.shape();
+    let size = rows.min(columns);
+    if size == 0 {
+        return Ok(Svd { u: Mat::zeros(rows, 0), d: Vec::new(), v: Mat::zeros(columns, 0) });
+    }
+    let unit = unit_of(a);
+    // A preliminary QR would silently skip nearly dependent columns.
+    let params = SvdParams { recursion_threshold, qr_ratio_threshold: f64::INFINITY, ..Auto::<f64>::auto() };
+    let (mut u, mut d, mut v) = (Mat::zeros(rows, size), Diag::zeros(size), Mat::zeros(columns, size));
+    let thin = ComputeSvdVectors::Thin;
+    let mut scratch =
+        MemBuffer::new(svd::svd_scratch::<f64>(rows, columns, thin, thin, Par::Seq, params.into()));
+    let scaled = scale_columns(a, |_| unit.recip());
+    svd::svd(
+        scaled.as_ref(),
+        d.as_mut(),
+        Some(u.as_mut()),
+        Some(v.as_mut()),
+        Par::Seq,
+        MemStack::new(&mut scratch),
+        params.into(),
+    )
+    .map_err(|_| Error::NoConvergence)?;
+    Ok(Svd { u, d: d.column_vector().iter().map(|d| d * unit).collect(), v })
+}
+
+fn unit_of(a: MatRef<'_, f64>) -> f64 {
+    power_of_two(a.norm_max().max(f64::MIN_POSITIVE))
+}
+
+/// Tests A·V = U·D and the orthogonality of U and V along one irregular direction.
+fn reproduces(Svd { u, d, v }: &Svd, a: MatRef<'_, f64>) -> bool {
+    let probe: Vec<f64> = (1..=d.len()).map(|j| ((j * j) as f64).sin()).collect();
+    let tolerance = 8.0 * f64::EPSILON * d.len() as f64;
+    let close = |a: &[f64], b: &[f64], scale: f64| (column(a) - column(b)).norm_l2() <= tolerance * scale;
+    let stretched: Vec<f64> = probe.iter().zip(d).map(|(probe, d)| probe * d).collect();
+    let (left, right) = (apply(u.as_ref(), &probe), apply(v.as_ref(), &probe));
+    close(&apply(a, &right), &apply(u.as_ref(), &stretched), d[0])
+        && close(&apply(u.transpose(), &left), &probe, 4.0)
+        && close(&apply(v.transpose(), &right), &probe, 4.0)
+}
+
+/// The eigenvalues of a symmetric matrix, from its lower triangle, in falling order with their vectors.
+pub(crate) fn eigen(a: MatRef<'_, f64>) -> Result<(Vec<f64>, Mat<f64>), Error> {
+    // faer's deflation tolerance is absolute, so the matrix is brought to unit scale.
+    let (size, unit) = (a.nrows(), unit_of(a));
+    let scaled = scale_columns(a, |_| unit.recip());
+    let (mut values, mut vectors) = (Diag::zeros(size), Mat::zeros(size, size));
+    let params = evd::SelfAdjointEvdParams { recursion_threshold: 32, ..Auto::<f64>::auto() };
+    let mut scratch = MemBuffer::new(evd::self_adjoint_evd_scratch::<f64>(
+        size,
+        ComputeEigenvectors::Yes,
+        Par::Seq,
+        params.into(),
+    ));
+    evd::self_adjoint_evd(
+        scaled.as_ref(),
+        values.as_mut(),
+        Some(vectors.as_mut()),
+        Par::Seq,
+        MemStack::new(&mut scratch),
+        params.into(),
+    )
+    .map_err(|_| Error::NoConvergence)?;
+    Ok((
+        values.column_vector().iter().rev().map(|value| value * unit).collect(),
+        vectors.reverse_cols().to_owned(),
+    ))
+}
+
+/// Replaces A's lower triangle by L, where A = LL', if A is positive definite to working precision.
+pub(crate) fn cholesky(mut a: MatMut<'_, f64>) -> Option<MatRef<'_, f64>> {
+    let params = Default::default();
+    let mut scratch = MemBuffer::new(llt::cholesky_in_place_scratch::<f64>(a.nrows(), Par::Seq, params));
+    llt::cholesky_in_place(a.as_mut(), Default::default(), Par::Seq, MemStack::new(&mut scratch), params)
+        .ok()?;
+    Some(a.into_const())
+}
+
+/// Replaces B by (LL')⁻¹B.
+pub(crate) fn solve_cholesky(root: MatRef<'_, f64>, mut b: MatMut<'_, f64>) {
+    solve_lower_triangular_in_place(root, b.as_mut(), Par::Seq);
+    solve_upper_triangular_in_place(root.transpose(), b, Par::Seq);
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::{RngExt, SeedableRng};
+    use rand_chacha::ChaCha8Rng;
+
+    use super::*;
+
+    fn orthogonal(size: usize, seed: u64) -> Mat<f64> {
+        let mut rng = ChaCha8Rng::seed_from_u64(seed);
+        Mat::from_fn(size, size, |_, _| rng.random::<f64>() - 0.5).qr().compute_Q()
+    }
+
+    #[test]
+    fn svd_is_right_when_half_the_singular_values_are_one_and_half_zero() {
+        for (size, seed) in [150, 260].into_iter().flat_map(|size| (0..6).map(move |seed| (size, seed))) {
+            let a = scale_columns(orthogonal(size, seed).as_ref(), |j| f64::from(j < size / 2))
+                * orthogonal(size, seed + 50);
+            let error =
+                |Svd { u, d, v }| (scale_columns(u.as_ref(), |j| d[j]) * v.transpose() - &a).norm_max();
+            assert!(error(svd(a.as_ref()).unwrap()) < 1e-13);
+        }
+    }
+
+    #[test]
+    fn tall_svd_keeps_a_nearly_dependent_column() {
+        let rows = 100_000;
+        let a = Mat::from_fn(rows, 2, |i, j| 1.0 + j as f64 * if i % 2 == 0 { 1e-10 } else { -1e-10 });
+        let expected = 1e-10 * (rows as f64 / 2.0).sqrt();
+        assert!((svd(a.as_ref()).unwrap().d[1] / expected - 1.0).abs() < 1e-3);
+    }
+
+    #[test]
+    fn eigenvalues_are_accurate_far_from_unit_scale() {
+        let q = orthogonal(200, 1);
+        for scale in [1e-18, 1e-9, 1e12] {
+            let a = scale_columns(q.as_ref(), |j| scale * (200 - j) as f64) * q.transpose();
+            let (values, vectors) = eigen(a.as_ref()).unwrap();
+            let residual = &a * &vectors - scale_columns(vectors.as_ref(), |j| values[j]);
+            assert!(residual.norm_max() < 1e-11 * scale, "at scale {scale}");
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! Small operations on slices, on vector instructions.
+
+use faer::{ColRef, MatRef};
+
+use crate::simd;
+use crate::spectral::{Pack, Real};
+
+#[derive(Clone, Copy)]
+pub enum Combine {
+    Sum,
+    Least,
+    Greatest,
+}
+
+impl Combine {
+    /// Combines the lanes pairwise. Inlined, it would lead the compiler to take the caller's lanes apart.
+    #[inline(never)]
+    pub fn across(self, Pack(mut lanes): Pack) -> f64 {
+        for half in [8, 4, 2, 1] {
+            for i in 0..half {
+                lanes[i] = match self {
+                    Self::Sum => lanes[i] + lanes[i + half],
+                    Self::Least => lanes[i].at_most(lanes[i + half]),
+                    Self::Greatest => lanes[i].at_least(lanes[i + half]),
+                };
+            }
+        }
+        lanes[0]
+    }
+}
+
+/// Σ f(aᵢ)·bᵢ, summed in sixteen lanes.
+#[inline(always)]
+pub fn mapped_dot(a: &[f64], b: &[f64], f: impl Fn(f64) -> f64 + Copy) -> f64 {
+    let length = a.len().min(b.len());
+    let ((a, a_rest), (b, b_rest)) = (a[..length].as_chunks(), b[..length].as_chunks());
+    let mut sums = Pack::ZERO;
+    for (&a, &b) in a.iter().zip(b) {
+        sums += Pack(a).map(f) * Pack(b);
+    }
+    let mut sum = Combine::Sum.across(sums);
+    for (&a, &b) in a_rest.iter().zip(b_rest) {
+        sum += f(a) * b;
+    }
+    sum
+}
+
+pub fn dot(a: &[f64], b: &[f64]) -> f64 {
+    simd!(mapped_dot(a, b, |a| a))
+}
+
+/// target −= multiple·source.
+pub fn subtract_multiple(target: &mut [f64], multiple: f64, source: &[f64]) {
+    simd!(for (target, &source) in target.iter_mut().zip(source) {
+        *target -= multiple * source;
+    });
+}
+
+/// The sum of some vectors of one length.
+pub fn add_vectors(parts: Vec<Vec<f64>>) -> Vec<f64> {
+    let add = |mut sum: Vec<f64>, part: Vec<f64>| {
+        subtract_multiple(&mut sum, -1.0, &part);
+        sum
+    };
+    parts.into_iter().reduce(add).unwrap_or_default()
+}
+
+/// A column, borrowed if it is contiguous and otherwise copied to `scratch`.
+#[inline(always)]
+pub fn contiguous<'s>(values: ColRef<'s, f64>, scratch: &'s mut Vec<f64>) -> &'s [f64] {
+    match values.try_as_col_major() {
+        Some(values) => values.as_slice(),
+        None => {
+            scratch.clear();
+            scratch.extend((0..values.nrows()).map(|i| values[i]));
+            scratch
+        }
+    }
+}
+
+/// Brings a row-major block into cache in the order that it is stored, which memory serves
+/// several times faster than the strides in which it is then read.
+pub fn warm(block: MatRef<'_, f64>) {
+    const PER_LINE: usize = 8;
+    if let Some(block) = block.try_as_row_major() {
+        let lines = block.row_iter().flat_map(|row| row.as_slice().iter().step_by(PER_LINE));
+        std::hint::black_box(lines.fold(0, |bits, value| bits | value.to_bits()));
+    }
+}
+
+/// The value that `share` of `values` lie below, which are left in another order.
+pub fn quantile(values: &mut [f64], share: f64) -> f64 {
+    match values.len() {
+        0 => f64::NAN,
+        count => *values.select_nth_unstable_by(((count - 1) as f64 * share) as usize, f64::total_cmp).1,
+    }
+}
+
+/// Up to `most` positions out of `count`, evenly spread.
+pub fn evenly(count: usize, most: usize) -> impl ExactSizeIterator<Item = usize> + Clone {
+    let taken = count.min(most);
+    (0..taken).map(move |i| (2 * i + 1) * count / (2 * taken))
+}
+
+/// Bits that all depend on every bit of `value`: SplitMix64's last steps.
+#[inline(always)]
+pub fn scramble(value: u64) -> u64 {
+    let value = (value ^ (value >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    let value = (value ^ (value >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+    value ^ (value >> 31)
+}
