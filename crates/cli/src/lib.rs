@@ -61,15 +61,13 @@ pub fn run(arguments: impl IntoIterator<Item: Into<OsString> + Clone>) -> ExitCo
     if let Some(usage) = error.downcast_ref::<clap::Error>() {
         usage.print().ok();
         ExitCode::from(usage.exit_code() as u8)
+    } else if let Some(collinear_analysis::Error::Usage(message)) = error.downcast_ref() {
+        output::tell(format_args!("error: {message}"));
+        ExitCode::from(2)
     } else if error.is::<output::ClosedPipe>() {
         ExitCode::SUCCESS
     } else {
         output::tell(format_args!("error: {error:#}"));
         ExitCode::FAILURE
     }
-}
-
-/// An error in the command line that only shows after parsing. It exits with status 2.
-fn bad_usage(message: impl std::fmt::Display) -> anyhow::Error {
-    clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, format!("{message}\n")).into()
 }

@@ -9,6 +9,10 @@ use crate::setting::{Components, Setting};
 use crate::solver::{Route, Solution, least_squares, quick_solution};
 use crate::spectral::{Filter, RidgeRule, Spectrum};
 
+/// From this many rows a criterion is so flat that rounding moves its minimum. A searched parameter is
+/// then cut to four digits, so that the same rows in another order, or in batches, give the same fit.
+const FLAT_FROM: usize = 500;
+
 /// One value of a tuning parameter, and what its rule makes of it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -123,6 +127,13 @@ fn filter(problem: &Problem<'_>, estimator: &Estimator) -> Result<Filter, Error>
     }
     let mut filter = Filter::new(spectrum.rank());
     estimator.tune(spectrum, &mut answers, &mut filter);
+    let (none, most) = estimator.method().ends(spectrum);
+    if spectrum.rows() >= FLAT_FROM
+        && estimator.ridge_rule().is_some_and(RidgeRule::is_search)
+        && ![none, most].contains(&filter.parameter())
+    {
+        estimator.method().set(four_digits(filter.parameter()), spectrum, &mut filter);
+    }
     match estimator.ridge_rule() {
         Some(rule) if filter.parameter().is_nan() => {
             let reason = match () {
@@ -135,6 +146,14 @@ fn filter(problem: &Problem<'_>, estimator: &Estimator) -> Result<Filter, Error>
         }
         _ => Ok(filter),
     }
+}
+
+/// Rounded towards zero, which keeps a parameter within its search's range.
+fn four_digits(value: f64) -> f64 {
+    let text = format!("{value:.12e}");
+    let cut =
+        text.split_once('e').map(|(digits, exponent)| format!("{}e{exponent}", &digits[..digits.len() - 9]));
+    cut.and_then(|text| text.parse().ok()).unwrap_or(value)
 }
 
 fn finish(

@@ -129,11 +129,19 @@ impl Validator<f64> for Answers<'_, '_> {
                 rows.map(|row| 1.0 - z.rows.weight(row) * z.scales.intercept_leverage()).collect();
             let (mut sums, mut sixteen) = (vec![Pack::ZERO; count], LeaveOneOut::default());
             simd!(for first in (0..y.len()).step_by(Pack::LANES) {
-                // A lane past the last row has no residual, and a leverage of 0.
                 sixteen.clear();
-                let (y, unshrunk) = (pack(&y[first..], 0.0), pack(&unshrunk[first..], 1.0));
-                sixteen.push(spectrum, |j| pack(&u.col_as_slice(j)[first..], 0.0), y, unshrunk);
+                sixteen.push(
+                    spectrum,
+                    |j| pack(&u.col_as_slice(j)[first..]),
+                    pack(&y[first..]),
+                    pack(&unshrunk[first..]),
+                );
+                let before = if y.len() - first < Pack::LANES { sums.clone() } else { Vec::new() };
                 sixteen.add_squares(spectrum, candidates, &mut sums);
+                // Lanes past the last row add nothing.
+                for (sum, before) in sums.iter_mut().zip(before) {
+                    sum.0[y.len() - first..].copy_from_slice(&before.0[y.len() - first..]);
+                }
             });
             totals.resize(count, 0.0);
             totals.iter_mut().zip(sums).for_each(|(total, sum)| *total += sum.0.iter().sum::<f64>());
@@ -154,8 +162,8 @@ impl Validator<f64> for Answers<'_, '_> {
 }
 
 #[inline(always)]
-fn pack(values: &[f64], filler: f64) -> Pack {
+fn pack(values: &[f64]) -> Pack {
     values
         .first_chunk()
-        .map_or_else(|| Pack::from_fn(|i| values.get(i).copied().unwrap_or(filler)), |&lanes| Pack(lanes))
+        .map_or_else(|| Pack::from_fn(|i| values.get(i).copied().unwrap_or(0.0)), |&lanes| Pack(lanes))
 }

@@ -1,5 +1,6 @@
 //! The front door: a data set, ready to be fitted, diagnosed and validated.
 
+use std::borrow::Cow;
 use std::ops::{ControlFlow, Range};
 use std::sync::{Arc, OnceLock};
 
@@ -17,15 +18,15 @@ use crate::method::Estimator;
 use crate::numeric::chunks::try_once;
 use crate::numeric::linalg::column;
 use crate::problem::{Partition, Problem, Progress, Watcher};
-use crate::rows::{Convention, Predictors, Rows, Scaling};
+use crate::rows::{Convention, Matrix, Predictors, Rows, Scaling};
 use crate::shape::{Clues, Finding, recognise};
 use crate::solver::{Purpose, Reduction};
 use crate::spectral::Spectrum;
 use crate::splits::{Folds, Splits};
 
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 enum Source<'a> {
-    Rows { x: MatRef<'a, f64>, y: MatRef<'a, f64> },
+    Rows { x: Matrix<'a>, y: Matrix<'a> },
     Moments(&'a Moments),
 }
 
@@ -55,7 +56,7 @@ struct Loaded<'a> {
 /// ```
 pub struct Regression<'a> {
     source: Source<'a>,
-    weights: Option<&'a [f64]>,
+    weights: Option<Cow<'a, [f64]>>,
     convention: Convention,
     response: usize,
     splits: Splits,
@@ -93,7 +94,16 @@ impl<'a> Regression<'a> {
     /// With a response in each column of `y`, which share one pass over the rows and one
     /// decomposition. It stands for the first, and [`response`](Self::response) gives the others.
     pub fn with_responses(x: impl Predictors<'a>, y: impl Predictors<'a>) -> Self {
-        Self::of(Source::Rows { x: x.view(), y: y.view() }, Folds::default())
+        Self::of(
+            Source::Rows { x: Matrix::Borrowed(x.view()), y: Matrix::Borrowed(y.view()) },
+            Folds::default(),
+        )
+    }
+
+    /// From a shared matrix and any weights, for a regression that borrows nothing.
+    pub fn owning(x: Arc<Mat<f64>>, y: &[f64], weights: Option<Vec<f64>>) -> Self {
+        let source = Source::Rows { x: Matrix::Owned(x), y: Matrix::Owned(Arc::new(column(y).to_owned())) };
+        Self { weights: weights.map(Cow::from), ..Self::of(source, Folds::default()) }
     }
 
     /// From the moments of rows, which have their own weights and folds. What needs the rows
@@ -104,17 +114,17 @@ impl<'a> Regression<'a> {
 
     /// Whether to fit an intercept, which is never penalised. Without one, nothing is centred.
     pub fn intercept(self, intercept: bool) -> Self {
-        Self { convention: Convention { intercept, ..self.convention }, ..self.unloaded() }
+        Self { convention: Convention { intercept, ..self.convention }, ..self }.unloaded()
     }
 
     /// How to scale the predictors.
     pub fn scaling(self, scaling: Scaling) -> Self {
-        Self { convention: Convention { scaling, ..self.convention }, ..self.unloaded() }
+        Self { convention: Convention { scaling, ..self.convention }, ..self }.unloaded()
     }
 
     /// A precision weight for each row, as in R's `lm`. A row of weight 0 is left out.
     pub fn weights(self, weights: &'a [f64]) -> Self {
-        Self { weights: Some(weights), ..self.unloaded() }
+        Self { weights: Some(weights.into()), ..self.unloaded() }
     }
 
     /// How rows are held out, for tuning, comparing methods and prediction intervals.
@@ -140,7 +150,8 @@ impl<'a> Regression<'a> {
     /// The regression of another response, counting from 0, on the same predictors and settings.
     pub fn response(&self, response: usize) -> Self {
         let (splits, watcher, loaded) = (self.splits.clone(), self.watcher.clone(), self.loaded.clone());
-        Self { response, splits, watcher, loaded, problem: OnceLock::new(), ..*self }
+        let (source, weights) = (self.source.clone(), self.weights.clone());
+        Self { source, weights, response, splits, watcher, loaded, problem: OnceLock::new(), ..*self }
     }
 
     /// Tunes and fits an estimator.
@@ -309,27 +320,29 @@ impl<'a> Regression<'a> {
     }
 
     fn given_rows(&self) -> usize {
-        match self.source {
-            Source::Rows { x, .. } => x.nrows(),
+        match &self.source {
+            Source::Rows { x, .. } => x.view().nrows(),
             Source::Moments(moments) => moments.rows(),
         }
     }
 
     fn loaded(&self) -> Result<&Loaded<'a>, Error> {
         let from_rows = |x, y, weights: Option<&[f64]>| {
-            let (rows, used) = Rows::new(x, y, weights)?;
+            let (rows, used) = Rows::of(x, y, weights)?;
             let data = Reduction::of_rows(rows, self.convention, Purpose::Result)
                 .map_err(|error| error.at_rows(used.as_deref()))?;
             Ok(Loaded { data: Arc::new(data), used, partition: None })
         };
-        try_once(&self.loaded, || match self.source {
-            Source::Rows { y, .. } if y.ncols() == 0 => {
+        try_once(&self.loaded, || match &self.source {
+            Source::Rows { y, .. } if y.view().ncols() == 0 => {
                 Err(Error::Shape { what: "each row of y", found: 0, expected: 1 })
             }
-            Source::Rows { x, y } => from_rows(x, y, self.weights),
+            Source::Rows { x, y } => from_rows(x.clone(), y.clone(), self.weights.as_deref()),
             Source::Moments(_) if self.weights.is_some() => Err(Error::NeedsRows),
             Source::Moments(moments) => match moments.contents(self.convention.intercept)? {
-                Contents::Rows { x, y, weights } => from_rows(x, y, weights.as_deref()),
+                Contents::Rows { x, y, weights } => {
+                    from_rows(Matrix::Borrowed(x), Matrix::Borrowed(y), weights.as_deref())
+                }
                 Contents::Parts(parts) => {
                     let all: Vec<u32> = (0..parts.len() as u32).collect();
                     let partition = Partition::of_moments(parts);

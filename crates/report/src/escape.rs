@@ -37,6 +37,12 @@ pub fn spreadsheet(text: &str) -> String {
     if runs { format!("'{text}") } else { text }
 }
 
+/// A user's text as one field of a CSV file, which a spreadsheet takes as text.
+pub fn csv_field(text: &str) -> String {
+    let text = spreadsheet(text);
+    if text.contains([',', '"']) { format!("\"{}\"", text.replace('"', "\"\"")) } else { text }
+}
+
 pub const GREEK: &str = "αalpha βbeta γgamma δdelta εvarepsilon ζzeta ηeta θtheta ιiota κkappa λlambda μmu µmu νnu \
     ξxi πpi ρrho ςvarsigma σsigma τtau υupsilon φphi χchi ψpsi ωomega ΓGamma ΔDelta ΘTheta ΛLambda ΞXi ΠPi \
     ΣSigma ΥUpsilon ΦPhi ΨPsi ΩOmega";

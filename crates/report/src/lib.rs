@@ -11,4 +11,5 @@ pub mod paper;
 pub mod study;
 
 pub use document::{Align, Cell, Document, Markup, Table};
+pub use escape::csv_field;
 pub use figure::{Axis, ColourScale, Drawing, Figure, Panel, Point, Series, Tile};

@@ -1,15 +1,19 @@
-//! From the command line to a table and a design matrix.
+//! From the command line to data that are ready for a verb.
 
 use std::path::Path;
 
-use anyhow::{Result, anyhow};
-use clap::{ArgGroup, Args};
-use collinear_core::{Error, Regression};
-use collinear_frame::{Design, Model};
-use collinear_report::analysis::Subject;
+use anyhow::Result;
+use clap::{ArgGroup, Args, value_parser};
+use collinear_analysis::{Data, Source};
+use collinear_core::{Folds, Scaling};
+use collinear_frame::Model;
 use collinear_syntax::Dialect;
 
-use crate::reading::{FileOptions, for_shell};
+use crate::progress;
+use crate::reading::FileOptions;
+
+/// The most lines that one range may skip.
+const MOST_SKIPPED: usize = 10_000_000;
 
 #[derive(Args)]
 #[command(group(ArgGroup::new("model").args(["response", "formula"])))]
@@ -20,8 +24,43 @@ pub struct DataOptions {
     /// The model in R's notation, such as 'y ~ a + log(b) + a:c'
     #[arg(long, short)]
     formula: Option<String>,
+    /// Precision weights, as in R's lm; a weight of 0 leaves its row out
+    #[arg(long, value_name = "COLUMN", help_heading = "Rows")]
+    weights: Option<String>,
+    /// Rows with the same value here belong together [default: detected]
+    #[arg(long, value_name = "COLUMN", help_heading = "Rows")]
+    group: Option<String>,
+    /// The dates or periods that order the rows [default: detected]
+    #[arg(long, value_name = "COLUMN", help_heading = "Rows")]
+    time: Option<String>,
+    /// How many periods ahead validation predicts [default: a tenth of them]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..), help_heading = "Rows")]
+    horizon: Option<u32>,
+    /// Take the rows as independent and of one spread, as R's lm does
+    #[arg(long, help_heading = "Rows")]
+    independent: bool,
+    /// Leave out these lines of the file, such as 9,14-16
+    #[arg(long, value_name = "LINES", value_delimiter = ',', value_parser = lines, help_heading = "Rows")]
+    skip_lines: Vec<(usize, usize)>,
+    /// Fill a predictor's missing values, in place of dropping their rows
+    #[arg(long, help_heading = "Rows")]
+    fill_missing: bool,
     #[command(flatten)]
     file: FileOptions,
+}
+
+#[derive(Args, Default)]
+#[command(next_help_heading = "Method")]
+pub struct FittingOptions {
+    /// Only centre the predictors, as suits columns in one unit, such as spectra
+    #[arg(long)]
+    no_scale: bool,
+    /// The number of cross-validation folds [default: 10]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(2..=1000))]
+    folds: Option<u16>,
+    /// The seed that deals rows into folds [default: 1]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
 }
 
 impl DataOptions {
@@ -29,88 +68,34 @@ impl DataOptions {
         &self.file.file
     }
 
-    pub fn load(&self) -> Result<Data> {
-        let model = match (&self.response, &self.formula) {
+    pub fn load(&self, fitting: &FittingOptions) -> Result<Data> {
+        let mut options = collinear_analysis::DataOptions::new(match (&self.response, &self.formula) {
             (Some(column), _) => Model::Response(column.clone()),
             (_, Some(formula)) => Model::Formula(formula.clone()),
             _ => Model::AllColumns,
-        };
-        let design = self.file.read(&self.file.options())?.design(&model).map_err(for_shell)?;
-        Ok(Data { name: self.file.name(), arguments: self.arguments(&design), design })
-    }
+        });
+        (options.weights, options.group, options.time) =
+            (self.weights.clone(), self.group.clone(), self.time.clone());
+        options.horizon = self.horizon.map(|horizon| horizon as usize);
+        (options.independent, options.fill_missing) = (self.independent, self.fill_missing);
+        options.skip_lines = self.skip_lines.iter().flat_map(|&(first, last)| first..=last).collect();
+        options.scaling = if fitting.no_scale { Scaling::CentreOnly } else { Scaling::UnitLength };
+        let Folds { count, seed } = options.folds;
+        options.folds =
+            Folds { count: fitting.folds.map_or(count, usize::from), seed: fitting.seed.unwrap_or(seed) };
 
-    /// These options as they would be typed again, with a place for the response if there is none.
-    fn arguments(&self, design: &Design) -> String {
-        let model = match (&self.response, &self.formula) {
-            (Some(column), _) => ("-y", column.clone()),
-            (_, Some(formula)) if design.y.is_some() => ("--formula", formula.clone()),
-            (_, Some(formula)) => ("--formula", format!("RESPONSE {formula}")),
-            _ => ("-y", "RESPONSE".into()),
-        };
-        let reading = self.file.options().as_typed().into_iter();
-        let reading = reading.map(|(name, value)| (Dialect::Shell.name(&name), value.unwrap_or_default()));
-        let options = [(model.0.into(), model.1)].into_iter().chain(reading);
-        options.fold(quoted(&self.path().to_string_lossy()), |line, (option, value)| {
-            format!("{line} {option} {}", quoted(&value))
-        })
+        let mut source = Source::named(self.file.name());
+        source.file = Some(self.path().to_string_lossy().into_owned()).filter(|path| path != "-");
+        (source.reading, source.dialect) = (self.file.options(), Dialect::Shell);
+        let table = self.file.read(&source.reading)?;
+        Ok(progress::during("Checking the rows", || Data::new(table, source, options))?)
     }
 }
 
-/// As one word of a POSIX shell.
-fn quoted(word: &str) -> String {
-    let is_plain = !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "_-./".contains(c));
-    if is_plain { word.into() } else { format!("'{}'", word.replace('\'', r"'\''")) }
-}
-
-/// A file's design matrix.
-pub struct Data {
-    name: String,
-    arguments: String,
-    pub design: Design,
-}
-
-impl Data {
-    pub fn regression(&self) -> Result<Regression<'_>> {
-        let y = self
-            .design
-            .y
-            .as_ref()
-            .ok_or_else(|| anyhow!("the formula has no response; put one before the ~"))?;
-        Ok(Regression::new(self.design.x.as_ref(), y).intercept(self.design.intercept))
-    }
-
-    pub fn subject(&self) -> Subject<'_> {
-        let design = &self.design;
-        let mut subject = Subject::new(&self.name, design.x.as_ref(), &design.terms);
-        if let (Some(name), Some(y)) = (&design.response, &design.y) {
-            subject = subject.response(name, y);
-        }
-        subject.references.clone_from(&design.references);
-        subject.intercept = design.intercept;
-        subject.rows_dropped = design.rows_dropped;
-        subject.arguments.clone_from(&self.arguments);
-        for note in &design.notes {
-            subject.notes.push(note.message(Dialect::Shell));
-            subject.left_out.extend(note.columns_left_out());
-        }
-        subject
-    }
-
-    /// Puts a solver's error in the terms of the file and the command line.
-    pub fn explain(&self, error: Error) -> anyhow::Error {
-        let cause = match error {
-            Error::PredictorOutOfRange { column, size } => {
-                anyhow!(
-                    "`{}` has a size of {size:e}, too extreme to compute with; change its units",
-                    self.design.terms[column]
-                )
-            }
-            Error::Wide { .. } => anyhow!("{error}, as in --method ridge"),
-            Error::TooFewRows { .. } if self.design.rows_dropped > 0 => {
-                anyhow!("{error} ({} more had missing values)", self.design.rows_dropped)
-            }
-            _ => error.into(),
-        };
-        cause.context(self.name.clone())
-    }
+fn lines(text: &str) -> Result<(usize, usize), &'static str> {
+    let (first, last) = text.split_once('-').unwrap_or((text, text));
+    let range = first.trim().parse::<usize>().ok().zip(last.trim().parse().ok());
+    range
+        .filter(|&(first, last)| 0 < first && first <= last && last - first < MOST_SKIPPED)
+        .ok_or("give a line's number from 1, or a range such as 14-16")
 }

@@ -4,25 +4,24 @@ mod data;
 mod method;
 mod predict;
 mod presentation;
-mod saved;
 
+use std::ops::ControlFlow;
 use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::{Args, Subcommand, value_parser};
-use collinear_report::analysis::{ComparisonSummary, Diagnosis, FitSummary, Rules};
+use collinear_report::analysis::Rules;
 
 use crate::{output, progress};
-use data::DataOptions;
-use method::{FittingOptions, MethodOptions};
+use data::{DataOptions, FittingOptions};
+use method::MethodOptions;
 use presentation::{Format, Presentation};
-use saved::SavedFit;
 
 #[derive(Subcommand)]
 pub enum Command {
     /// Say whether the predictors are collinear, and which of them cause it
     Diagnose(Diagnose),
-    /// Fit least squares, ridge, PCR, PLS or Liu, and print a summary
+    /// Fit least squares or a shrinkage method, and print a summary
     Fit(Fit),
     /// Cross-validate every method, and recommend one
     Compare(Compare),
@@ -59,10 +58,8 @@ pub struct Diagnose {
 impl Diagnose {
     fn run(self) -> Result<()> {
         let outputs = self.presentation.prepare(&[("the data file", self.data.path())])?;
-        let data = self.data.load()?;
-        let subject = data.subject();
-        let diagnosis = progress::during("Diagnosing", || Diagnosis::new(&subject));
-        outputs.show(&diagnosis.map_err(|error| data.explain(error))?)
+        let data = self.data.load(&FittingOptions::default())?;
+        outputs.show(&progress::during("Diagnosing", || data.diagnose())?)
     }
 }
 
@@ -75,9 +72,6 @@ pub struct Fit {
     method: MethodOptions,
     #[command(flatten)]
     fitting: FittingOptions,
-    /// The level of least squares' confidence intervals
-    #[arg(long, default_value = "0.95", value_parser = method::level, help_heading = "Output")]
-    level: f64,
     /// Save the fit, for `collinear predict`
     #[arg(long, value_name = "FIT.json", help_heading = "Output")]
     save: Option<PathBuf>,
@@ -87,21 +81,15 @@ pub struct Fit {
 
 impl Fit {
     fn run(self) -> Result<()> {
-        let estimator = self.method.estimator()?;
+        let options = self.method.options()?;
         let mut outputs = self.presentation.prepare(&[("the data file", self.data.path())])?;
         let save = outputs.file("--save", self.save.as_deref())?;
-        let data = self.data.load()?;
-        let (subject, regression) = (data.subject(), self.fitting.apply(data.regression()?));
-        let fit = progress::during("Fitting", || regression.fit(&estimator))
-            .map_err(|error| data.explain(error))?;
-        let summary =
-            progress::during("Summarising", || FitSummary::new(&subject, &regression, &fit, self.level))?;
+        let data = self.data.load(&self.fitting)?;
+        let fitted = progress::during("Fitting", || data.fit(&options))?;
         if let Some(file) = &save {
-            let forecaster =
-                progress::during("Measuring the prediction error", || regression.forecaster(&fit))?;
-            SavedFit::new(&summary, data.design.recipe.clone(), forecaster).write(file)?;
+            file.write(progress::during("Measuring the prediction error", || fitted.saved())?.to_json())?;
         }
-        outputs.show(&summary)
+        outputs.show(&fitted)
     }
 }
 
@@ -112,7 +100,7 @@ pub struct Compare {
     data: DataOptions,
     #[command(flatten)]
     fitting: FittingOptions,
-    /// How often the rows are dealt into folds [default: 5, or 2 from 10,000 rows]
+    /// How often the rows are dealt into folds [default: 5, and fewer for large data]
     #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=1000), help_heading = "Method")]
     repeats: Option<u16>,
     #[command(flatten)]
@@ -122,16 +110,13 @@ pub struct Compare {
 impl Compare {
     fn run(self) -> Result<()> {
         let outputs = self.presentation.prepare(&[("the data file", self.data.path())])?;
-        let data = self.data.load()?;
-        let (subject, regression) = (data.subject(), self.fitting.apply(data.regression()?));
-        let repeats = self.repeats.map_or(if data.design.x.nrows() < 10_000 { 5 } else { 2 }, usize::from);
+        let data = self.data.load(&self.fitting)?;
         let bar = progress::bar("Cross-validating", 1);
-        let comparison = regression.compare(repeats, &|_, total| {
-            bar.set_length(total as u64);
+        let compared = data.compare_watched(self.repeats.map(usize::from), move |progress| {
+            bar.set_length(progress.total as u64);
             bar.inc(1);
+            ControlFlow::Continue(())
         });
-        drop(bar);
-        let comparison = comparison.map_err(|error| data.explain(error))?;
-        outputs.show(&ComparisonSummary::new(&subject, &regression, &comparison, &self.fitting.arguments()))
+        outputs.show(&compared?)
     }
 }

@@ -1,16 +1,18 @@
 //! Predictions as CSV.
 
-use std::path::PathBuf;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use clap::Args;
-use collinear_core::Prediction;
-use collinear_report::number::count;
+use collinear_analysis::{Predicted, Predictor, SavedFit};
+use collinear_frame::ApplyOptions;
+use collinear_report::csv_field;
+use collinear_syntax::Dialect;
 use rayon::prelude::*;
 
 use super::method;
-use super::saved::SavedFit;
-use crate::reading::{FileOptions, for_shell};
+use crate::reading::FileOptions;
 use crate::{output, progress};
 
 /// The cells that one thread takes from numbers to text while they are in its cache.
@@ -25,84 +27,64 @@ pub struct Predict {
     fit: PathBuf,
     #[command(flatten)]
     file: FileOptions,
+    /// Copy this column, such as an identifier, before the predictions; may be repeated
+    #[arg(long, value_name = "COLUMN")]
+    keep: Vec<String>,
     /// The level of the prediction intervals
     #[arg(long, default_value = "0.95", value_parser = method::level)]
     level: f64,
 }
 
+pub fn read_fit(path: &Path) -> Result<SavedFit> {
+    let read =
+        || Ok::<_, anyhow::Error>(SavedFit::from_json(&std::fs::read(path).context("cannot be read")?)?);
+    read().with_context(|| path.display().to_string())
+}
+
 impl Predict {
     pub fn run(self) -> Result<()> {
         output::guard(&[("the saved fit", &self.fit), ("the data file", &self.file.file)])?;
-        let fit = SavedFit::read(&self.fit)?;
-        let table = self.file.read(&fit.recipe.read_options(&self.file.options(), &[]))?;
-        let rows = fit.recipe.apply(table).map_err(for_shell)?;
-        rows.notes.iter().for_each(|note| output::warn(note.message(collinear_syntax::Dialect::Shell)));
+        let fit = read_fit(&self.fit)?;
+        let table = self.file.read(&fit.recipe().read_options(&self.file.options(), &self.keep))?;
+        let mut options = ApplyOptions::default();
+        options.keep.clone_from(&self.keep);
+        let predictor = Predictor::new(&fit, table, &options, Dialect::Shell)?;
 
-        let total = rows.x.nrows();
-        let piece_rows = (PIECE_CELLS / rows.x.ncols().max(1)).clamp(256, 8192);
+        let (total, width) = predictor.rows().x.shape();
+        let piece_rows = (PIECE_CELLS / width.max(1)).clamp(256, 8192);
         let piece = |first: usize| {
-            let x = rows.x.subrows(first, piece_rows.min(total - first));
-            fit.forecaster.predict(x, self.level).map(|predictions| Piece::new(&predictions))
+            let rows = first..total.min(first + piece_rows);
+            predictor
+                .predict(rows.clone(), self.level)
+                .map(|predicted| (as_csv(&predictor, rows, &predicted), predicted))
         };
-        let (mut header, mut unusual) = (Some("prediction,lower,upper,unusual\n"), 0);
+        let names = predictor.rows().kept.iter().map(|(name, _)| name.clone()).chain(predictor.headings());
+        let mut header = Some(names.map(|name| csv_field(&name) + ",").collect::<String>() + "unusual\n");
+        let (mut unusual, mut lacks_interval) = (0, false);
         for first in (0..total).step_by(PIECES * piece_rows) {
             let end = total.min(first + PIECES * piece_rows);
             let batch = (first..end).into_par_iter().step_by(piece_rows).map(piece);
-            let pieces = progress::during("Predicting", || batch.collect::<Result<Vec<_>, _>>())
-                .with_context(|| self.fit.display().to_string())?;
-            unusual += pieces.iter().map(|piece| piece.unusual).sum::<usize>();
+            let pieces = progress::during("Predicting", || batch.collect::<Result<Vec<_>, _>>())?;
+            unusual += pieces.iter().map(|piece| piece.1.unusual()).sum::<usize>();
+            lacks_interval |= pieces.iter().any(|piece| piece.1.lacks_interval());
             if end == total {
-                warn_of_doubts(unusual, total, pieces.iter().any(|piece| piece.lacks_intervals));
+                predictor.warnings(unusual, lacks_interval).iter().for_each(output::warn);
             }
-            header
-                .take()
-                .into_iter()
-                .chain(pieces.iter().map(|piece| piece.csv.as_str()))
-                .try_for_each(output::print)?;
+            header.take().iter().chain(pieces.iter().map(|piece| &piece.0)).try_for_each(output::print)?;
         }
         Ok(())
     }
 }
 
-/// Some rows' predictions.
-struct Piece {
-    csv: String,
-    unusual: usize,
-    lacks_intervals: bool,
-}
-
-impl Piece {
-    fn new(predictions: &[Option<Prediction>]) -> Self {
-        Self {
-            csv: as_csv(predictions),
-            unusual: predictions.iter().flatten().filter(|prediction| prediction.unusual).count(),
-            lacks_intervals: predictions.iter().flatten().any(|prediction| prediction.interval.is_none()),
+fn as_csv(predictor: &Predictor<'_>, rows: Range<usize>, predicted: &Predicted) -> String {
+    let (mut text, mut digits) = (String::with_capacity(72 * rows.len()), zmij::Buffer::new());
+    for (row, &prediction) in rows.zip(&predicted.0) {
+        for (_, cells) in &predictor.rows().kept {
+            text.push_str(&csv_field(&cells[row]));
+            text.push(',');
         }
-    }
-}
-
-fn warn_of_doubts(unusual: usize, rows: usize, lacks_intervals: bool) {
-    if unusual > 0 {
-        output::warn(format_args!(
-            "Unusual rows: {} of {}. They lie outside the training data's correlation pattern, where a collinear \
-             fit and its intervals can fail.",
-            count(unusual as u64),
-            count(rows as u64),
-        ));
-    }
-    if lacks_intervals {
-        output::warn("The intervals are undefined: the fit had too few rows to measure its error.");
-    }
-}
-
-fn as_csv(predictions: &[Option<Prediction>]) -> String {
-    let (mut text, mut digits) = (String::with_capacity(72 * predictions.len()), zmij::Buffer::new());
-    for prediction in predictions {
-        let (lower, upper) = prediction.and_then(|it| it.interval).unzip();
-        for number in [prediction.map(|it| it.value), lower, upper] {
-            text.push_str(
-                number.filter(|number| number.is_finite()).map_or("", |number| digits.format_finite(number)),
-            );
+        for number in predictor.numbers(prediction) {
+            text.push_str(if number.is_finite() { digits.format_finite(number) } else { "" });
             text.push(',');
         }
         text.push_str(prediction.map_or("\n", |it| if it.unusual { "true\n" } else { "false\n" }));

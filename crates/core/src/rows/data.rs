@@ -43,14 +43,15 @@ impl<'a, const P: usize> Predictors<'a> for &'a Vec<[f64; P]> {
     }
 }
 
+/// The caller's matrix, or one that is shared.
 #[derive(Clone)]
-enum Matrix<'a> {
+pub(crate) enum Matrix<'a> {
     Borrowed(MatRef<'a, f64>),
     Owned(Arc<Mat<f64>>),
 }
 
 impl Matrix<'_> {
-    fn view(&self) -> MatRef<'_, f64> {
+    pub fn view(&self) -> MatRef<'_, f64> {
         match self {
             Self::Borrowed(view) => *view,
             Self::Owned(matrix) => (**matrix).as_ref(),
@@ -85,11 +86,20 @@ impl<'a> Rows<'a> {
         y: MatRef<'a, f64>,
         weights: Option<&[f64]>,
     ) -> Result<(Self, Option<Vec<usize>>), Error> {
-        check_length("y", y.nrows(), x.nrows())?;
-        let y = if y.row_stride() == 1 { Matrix::Borrowed(y) } else { Matrix::Owned(Arc::new(y.to_owned())) };
-        let rows = Self { x: Matrix::Borrowed(x), y, weights: None };
+        Self::of(Matrix::Borrowed(x), Matrix::Borrowed(y), weights)
+    }
+
+    /// The same of matrices that may be shared.
+    pub fn of(
+        x: Matrix<'a>,
+        y: Matrix<'a>,
+        weights: Option<&[f64]>,
+    ) -> Result<(Self, Option<Vec<usize>>), Error> {
+        check_length("y", y.view().nrows(), x.view().nrows())?;
+        let y = if y.view().row_stride() == 1 { y } else { Matrix::Owned(Arc::new(y.view().to_owned())) };
+        let rows = Self { x, y, weights: None };
         let Some(weights) = weights else { return Ok((rows, None)) };
-        check_length("the weights", weights.len(), x.nrows())?;
+        check_length("the weights", weights.len(), rows.count())?;
         if let Some(row) = weights.iter().position(|weight| !(0.0..f64::INFINITY).contains(weight)) {
             return Err(Error::Weight { row, value: weights[row] });
         }

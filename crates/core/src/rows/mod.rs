@@ -10,7 +10,7 @@ mod swamping;
 
 pub(crate) use column::{Column, STORED_ROUNDING};
 pub use data::Predictors;
-pub(crate) use data::Rows;
+pub(crate) use data::{Matrix, Rows};
 pub(crate) use panels::{Observations, Reading, gather};
 pub use scales::Scaling;
 pub(crate) use scales::{Convention, Scales};

@@ -138,7 +138,7 @@ impl Plan {
         if count < 2 {
             return Err(Error::Splits("they all have the same time; give at least two periods"));
         }
-        let horizon = horizon.unwrap_or((count + 5) / 10).clamp(1, count / 2);
+        let horizon = Splits::horizon(horizon, count);
         let blocks = count / 2 / horizon;
         let origins: Vec<usize> =
             evenly(blocks, most_origins).map(|block| count - (blocks - block) * horizon).collect();

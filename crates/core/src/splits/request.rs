@@ -104,6 +104,11 @@ impl Splits {
         Self::Time { periods, horizon: None, units: None }
     }
 
+    /// How far ahead a series of this many `periods` is predicted: as given, or a tenth, and at most half.
+    pub fn horizon(given: Option<usize>, periods: usize) -> usize {
+        given.unwrap_or((periods + 5) / 10).min(periods / 2).max(1)
+    }
+
     /// Their kind.
     pub fn validation(&self) -> Validation {
         match self {

@@ -37,8 +37,7 @@ fn stored_and_merged_batches_equal_the_fit_on_all_the_rows() {
             let [a, b] = [&whole, &batched].map(|data| data.fit(&estimator).unwrap());
             let [a, b] =
                 [a, b].map(|fit| fit.slopes().iter().zip(&spreads).map(|(b, sd)| b * sd).collect::<Vec<_>>());
-            // A search finds its parameter to about half the digits of its criterion.
-            assert_close(&b, &a, if intercept { 1e-9 } else { 1e-6 });
+            assert_close(&b, &a, if n > 500 { 1e-11 } else { 1e-8 });
         }
         let [a, b] = [&whole, &batched].map(|data| data.inference().unwrap().slopes[0].unwrap());
         assert_close(&[b.estimate, b.std_error], &[a.estimate, a.std_error], 1e-14);

@@ -27,6 +27,8 @@ pub struct ApplyOptions {
     pub response: bool,
     /// Columns to return as text, such as identifiers.
     pub keep: Vec<String>,
+    /// Columns to return as numbers, such as weights.
+    pub numbers: Vec<String>,
 }
 
 /// The design matrix of rows to predict.
@@ -45,6 +47,8 @@ pub struct NewRows {
     /// The name and the cells of each column that was asked for. Numbers keep their spelling if the file was
     /// read with [`Recipe::read_options`].
     pub kept: Vec<(String, Vec<String>)>,
+    /// The values of each column that was asked for as numbers; NaN where one is missing.
+    pub numbers: Vec<Vec<f64>>,
     /// What the user should be told.
     pub notes: Vec<Note>,
 }
@@ -115,8 +119,11 @@ impl Recipe {
         }
         let response =
             options.response.then(|| self.response.as_ref().ok_or(Problem::NoResponse)).transpose()?;
-        let ingredients: Vec<_> = self.variables.iter().chain(response).collect();
+        let extras: Vec<_> =
+            options.numbers.iter().map(|column| Ingredient::Number { column: column.clone() }).collect();
+        let ingredients: Vec<_> = self.variables.iter().chain(response).chain(&extras).collect();
         let (mut values, unseen) = self.values(&ingredients, table)?;
+        let numbers = values.split_off(values.len() - extras.len());
         let mut y = response.and_then(|_| values.pop());
         y.iter_mut().flatten().filter(|y| y.is_infinite()).for_each(|y| *y = f64::NAN);
 
@@ -144,7 +151,7 @@ impl Recipe {
                 numbering,
             });
         }
-        Ok(NewRows { x, y, lines: table.lines.all(table.rows)?, numbering, kept, notes })
+        Ok(NewRows { x, y, lines: table.lines.all(table.rows)?, numbering, kept, numbers, notes })
     }
 
     /// The value of each of the `ingredients` in each row, and the rows with a new category.

@@ -1,34 +1,27 @@
 //! Which method predicts best, and how sure that is.
 
-use collinear_core::{Comparison, Contender, Error, Method, Regression, Score, Tuning, Verdict};
+use collinear_core::{Comparison, Contender, Error, Method, Regression, Score, Tuning, Validation, Verdict};
+use collinear_syntax::Dialect;
 use serde_json::{Value, json};
 
+use super::charts;
+use super::subject::Subject;
+use super::view::{Figures, View};
 use super::words::{capitalised, counted, listed};
-use super::{Figures, Subject, View, charts};
 use crate::number::{percent, significant};
 use crate::{Cell, Document, Table};
 
 /// The summary of a comparison of methods.
-pub struct ComparisonSummary<'a> {
+pub struct ComparisonSummary<'a, 'r> {
     subject: &'a Subject<'a>,
-    regression: &'a Regression<'a>,
+    regression: &'a Regression<'r>,
     comparison: &'a Comparison,
-    options: &'a str,
 }
 
-fn name(method: Method) -> &'static str {
-    method.label()
-}
-
-impl<'a> ComparisonSummary<'a> {
-    /// Summarises a `comparison` on `regression`. The suggested `fit` command ends with `options`.
-    pub fn new(
-        subject: &'a Subject<'a>,
-        regression: &'a Regression<'a>,
-        comparison: &'a Comparison,
-        options: &'a str,
-    ) -> Self {
-        Self { subject, regression, comparison, options }
+impl<'a, 'r> ComparisonSummary<'a, 'r> {
+    /// Summarises a `comparison` on `regression`.
+    pub fn new(subject: &'a Subject<'a>, regression: &'a Regression<'r>, comparison: &'a Comparison) -> Self {
+        Self { subject, regression, comparison }
     }
 
     fn scores(&self) -> impl Iterator<Item = (Method, &Score)> {
@@ -49,13 +42,18 @@ impl<'a> ComparisonSummary<'a> {
                 percent(1.0 - error / theirs, 0),
                 match other {
                     Method::Baseline => "the baseline",
-                    _ => name(other),
+                    _ => other.label(),
                 }
             ))
         };
         let gains: Vec<String> = [Method::Ols, Method::Baseline].into_iter().filter_map(gain).collect();
         let margin = if gains.is_empty() { String::new() } else { format!(", which is {}", listed(&gains)) };
-        let outcome = format!("Its error on new rows is about {}{margin}.", significant(error, 3));
+        let unseen = match self.comparison.validation {
+            Validation::Grouped => "new groups",
+            Validation::Time => "later periods",
+            _ => "new rows",
+        };
+        let outcome = format!("Its error on {unseen} is about {}{margin}.", significant(error, 3));
         match &self.comparison.verdict {
             Verdict::NothingPredicts => format!(
                 "Nothing here predicts {}: no method is reliably better than the baseline, which ignores the predictors.",
@@ -67,25 +65,34 @@ impl<'a> ComparisonSummary<'a> {
             ),
             Verdict::Tied(methods) => format!(
                 "{} are tied: the data cannot tell them apart. Use {}, which did best by a little. {outcome}",
-                capitalised(&listed(&methods.iter().map(|&method| name(method)).collect::<Vec<_>>())),
-                name(recommended),
+                capitalised(&listed(&methods.iter().map(|&method| method.label()).collect::<Vec<_>>())),
+                recommended.label(),
             ),
             Verdict::Winner(method) => {
-                format!("Use {}: it predicts better than every other method. {outcome}", name(*method))
+                format!("Use {}: it predicts better than every other method. {outcome}", method.label())
             }
         }
     }
 
     fn score_table(&self) -> Table {
-        let Comparison { folds, repeats, contenders, .. } = self.comparison;
-        let caption = format!(
-            "Error on held-out rows: {folds} folds, {}, tuned inside each fold",
-            counted(*repeats, "repeat")
-        );
-        let header = ["Method", "RMSE (SE)", "Above the best (SE)", "Instability", "Sign changes"];
+        let Comparison { folds, repeats, contenders, validation, .. } = self.comparison;
+        let (repeats, splits) = (counted(*repeats, "repeat"), counted(*folds, "split"));
+        let caption = match validation {
+            Validation::Random => {
+                format!("Error on held-out rows: {folds} folds, {repeats}, tuned inside each fold")
+            }
+            Validation::Grouped => {
+                format!("Error on held-out groups: {folds} folds, {repeats}, tuned inside each fold")
+            }
+            Validation::Time => {
+                format!("Error on later periods: {splits}, each tuned and fitted on the periods before")
+            }
+            _ => format!("Error on held-out rows: {splits}, tuned inside each"),
+        };
+        let header = ["Method", "RMSE (SE)", "Above the best (SE)", "Instability", "Unsure signs"];
         let mut table = Table::new(caption, header);
         for Contender { method, score } in contenders {
-            let label = Cell::from(name(*method)).strong(*method == self.comparison.recommended());
+            let label = Cell::from(method.label()).strong(*method == self.comparison.recommended());
             let Ok(score) = score else {
                 table.row([label, "not fitted".into()]);
                 continue;
@@ -106,16 +113,16 @@ impl<'a> ComparisonSummary<'a> {
             table.row([label, rmse, excess].into_iter().chain(stability.into_iter().flatten()));
         }
         let baseline = if self.subject.intercept { "the mean" } else { "zero" };
-        table.note(format!("* Tied with the best: within two paired standard errors, or 1%. The baseline predicts {baseline}."));
+        table.note(format!("* Tied with the best: within two paired standard errors and 25%, or within 1%. The baseline predicts {baseline}."));
         table.note(
-            "Instability is how far the standardised slopes move between training sets, relative to their size. \
-             Sign changes counts the slopes that take both signs.",
+            "Instability is how far the standardised slopes would move in a new sample, relative to their size. \
+             Unsure signs counts the slopes that could change sign there.",
         );
         table
     }
 
     fn draw(&self, document: &mut Document) -> Result<(), Error> {
-        let scores: Vec<_> = self.scores().map(|(method, score)| (name(method), score)).collect();
+        let scores: Vec<_> = self.scores().map(|(method, score)| (method.label(), score)).collect();
         document.figure(charts::errors(self.subject, &scores));
 
         let methods = self.scores().map(|it| it.0).filter(|&method| method != Method::Baseline);
@@ -124,7 +131,7 @@ impl<'a> ComparisonSummary<'a> {
         let spreads = self.regression.standard_deviations()?;
         let effects = fits.iter().map(|(method, fit)| {
             (
-                name(*method),
+                method.label(),
                 fit.slopes().iter().zip(&spreads).map(|(slope, sd)| (slope * sd).into()).collect(),
             )
         });
@@ -147,15 +154,18 @@ impl<'a> ComparisonSummary<'a> {
     }
 }
 
-impl View for ComparisonSummary<'_> {
+impl View for ComparisonSummary<'_, '_> {
     fn document(&self, figures: Figures) -> Result<Document, Error> {
-        let mut document = Document::new(format!("Methods for predicting {}", self.subject.response_name()));
-        document.paragraph(self.subject.description()).verdict(self.verdict());
-        if let method @ (Method::Ols | Method::Ridge | Method::Pcr | Method::Pls) =
-            self.comparison.recommended()
-        {
-            let (arguments, options) = (&self.subject.arguments, self.options);
-            document.code(format!("collinear fit {arguments} --method {method}{options} --save fit.json"));
+        let mut document =
+            self.subject.document(format!("Methods for predicting {}", self.subject.response_name()));
+        document.verdict(self.verdict());
+        let (method, invocation) = (self.comparison.recommended(), &self.subject.invocation);
+        if method != Method::Baseline {
+            let options = [("method", method.name()), ("save", "fit.json")];
+            document.code(
+                invocation
+                    .command("fit", &options[..if invocation.dialect == Dialect::Python { 1 } else { 2 }]),
+            );
         }
         document.table(self.score_table());
         if figures == Figures::Draw {
@@ -213,6 +223,9 @@ impl View for ComparisonSummary<'_> {
             "verdict": self.verdict(),
             "rows_used": self.subject.x.nrows(),
             "rows_dropped": self.subject.rows_dropped,
+            "validation": self.comparison.validation.to_string(),
+            "shape": self.subject.shape,
+            "shape_note": self.subject.shape_note,
             "folds": self.comparison.folds,
             "repeats": self.comparison.repeats,
             "methods": self.comparison.contenders.iter().map(method).collect::<Value>(),
@@ -228,7 +241,7 @@ impl View for ComparisonSummary<'_> {
                 }
                 error => error.to_string(),
             };
-            Some(format!("{} was not fitted: {reason}.", capitalised(name(*method))))
+            Some(format!("{} was not fitted: {reason}.", capitalised(method.label())))
         });
         self.subject.notes.iter().cloned().chain(failures).collect()
     }

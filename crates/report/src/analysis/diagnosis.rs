@@ -1,10 +1,14 @@
 //! Whether there is a problem, which columns cause it, and what to run next.
 
+use std::borrow::Cow;
+
 use collinear_core::{Belsley, Dependency, Diagnostics, Error, Severity};
 use serde_json::{Value, json};
 
+use super::subject::Subject;
+use super::view::{Figures, View};
 use super::words::{counted, equation, largest, listed};
-use super::{Figures, Subject, View, charts, method};
+use super::{charts, method};
 use crate::number::{compact, percent, significant};
 use crate::{Cell, Document, Table};
 
@@ -20,13 +24,18 @@ const HARMFUL: (f64, f64) = (30.0, 0.5);
 /// A diagnosis of collinearity.
 pub struct Diagnosis<'a> {
     subject: &'a Subject<'a>,
-    diagnostics: Diagnostics,
+    diagnostics: Cow<'a, Diagnostics>,
 }
 
 impl<'a> Diagnosis<'a> {
     /// Diagnoses the subject's predictors.
     pub fn new(subject: &'a Subject<'a>) -> Result<Self, Error> {
-        Ok(Self { subject, diagnostics: Diagnostics::new(subject.x, subject.intercept)? })
+        Ok(Self { subject, diagnostics: Cow::Owned(Diagnostics::new(subject.x, subject.intercept)?) })
+    }
+
+    /// Presents the subject's `diagnostics`.
+    pub fn of(subject: &'a Subject<'a>, diagnostics: &'a Diagnostics) -> Self {
+        Self { subject, diagnostics: Cow::Borrowed(diagnostics) }
     }
 
     /// The predictors whose VIF is at least this serious, worst first.
@@ -115,7 +124,7 @@ impl<'a> Diagnosis<'a> {
         document
             .heading("What to do next")
             .paragraph(advice)
-            .code(format!("collinear {command} {}", self.subject.arguments));
+            .code(self.subject.invocation.command(command, &[]));
     }
 
     fn vif_table(&self) -> Table {
@@ -222,8 +231,8 @@ impl<'a> Diagnosis<'a> {
 impl View for Diagnosis<'_> {
     fn document(&self, figures: Figures) -> Result<Document, Error> {
         let (subject, diagnostics) = (self.subject, &self.diagnostics);
-        let mut document = Document::new("Collinearity diagnosis");
-        document.paragraph(subject.description()).verdict(self.verdict());
+        let mut document = subject.document("Collinearity diagnosis");
+        document.verdict(self.verdict());
         if !diagnostics.dependencies.is_empty() {
             let equations = diagnostics.dependencies.iter().take(EQUATIONS_SHOWN).map(|it| self.equation(it));
             let others =

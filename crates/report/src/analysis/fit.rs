@@ -1,12 +1,18 @@
 //! A fit's summary, after R's `summary(lm(…))`.
 
+use std::borrow::Cow;
+use std::ops::Range;
+
 use collinear_core::{
-    Coefficient, Error, Estimator, Fit, Inference, Regression, Severity, Tuning, Undefined,
+    Coefficient, Error, Estimator, Fit, Inference, Regression, Severity, StandardErrors, Tuning, Undefined,
+    Validation, t_critical,
 };
 use serde_json::{Value, json};
 
+use super::subject::Subject;
+use super::view::{Figures, View};
 use super::words::{counted, largest, listed};
-use super::{Figures, Subject, View, charts, method};
+use super::{charts, method};
 use crate::number::{compact, percent, significant};
 use crate::{Cell, Document, Table};
 
@@ -15,14 +21,50 @@ const SLOPES_SHOWN: usize = 25;
 
 /// The summary of a fit by any method. Only least squares gets standard errors, tests and
 /// intervals, since those of a biased estimator do not hold their level.
-pub struct FitSummary<'a> {
+pub struct FitSummary<'a, 'r> {
     subject: &'a Subject<'a>,
-    regression: &'a Regression<'a>,
+    regression: &'a Regression<'r>,
     fit: &'a Fit,
-    level: f64,
-    rank: usize,
-    inference: Option<Inference>,
+    details: Cow<'a, FitDetails>,
     lines: Vec<Line<'a>>,
+}
+
+/// What a summary needs beyond the fit, and takes work to get.
+#[derive(Clone, Debug)]
+pub struct FitDetails {
+    level: f64,
+    /// The t of that level.
+    critical: f64,
+    rank: usize,
+    spreads: Vec<f64>,
+    validation: Validation,
+    inference: Option<Inference>,
+    /// The name of the standard errors in `inference`.
+    errors: String,
+}
+
+impl FitDetails {
+    /// For a `fit` of `regression`. Least squares gets these standard `errors`, intervals at `level`,
+    /// and a test of each of `terms`.
+    pub fn new(
+        regression: &Regression<'_>,
+        fit: &Fit,
+        level: f64,
+        errors: &StandardErrors,
+        terms: &[Range<usize>],
+    ) -> Result<Self, Error> {
+        let has_tests = fit.estimator() == Estimator::Ols && fit.residual_se().is_ok();
+        let inference = has_tests.then(|| regression.inference_with(errors, terms)).transpose()?;
+        Ok(Self {
+            level,
+            critical: t_critical(level, inference.as_ref().map_or(1.0, |inference| inference.df))?,
+            rank: regression.rank()?,
+            spreads: regression.standard_deviations()?,
+            validation: regression.splits_in_force()?.validation(),
+            inference,
+            errors: errors.to_string(),
+        })
+    }
 }
 
 /// One coefficient. What it lacks is NaN.
@@ -38,50 +80,65 @@ struct Line<'a> {
     vif: f64,
 }
 
-impl<'a> FitSummary<'a> {
+impl<'a, 'r> FitSummary<'a, 'r> {
     /// Summarises a `fit` of `regression`, with any intervals at `level`.
     pub fn new(
         subject: &'a Subject<'a>,
-        regression: &'a Regression<'a>,
+        regression: &'a Regression<'r>,
         fit: &'a Fit,
         level: f64,
     ) -> Result<Self, Error> {
-        let has_tests = fit.estimator() == Estimator::Ols && fit.residual_se().is_ok();
-        let inference = has_tests.then(|| regression.inference()).transpose()?;
+        let details = FitDetails::new(regression, fit, level, &StandardErrors::Classical, &[])?;
+        Ok(Self::with(subject, regression, fit, Cow::Owned(details)))
+    }
+
+    /// The same with `details` that are at hand.
+    pub fn of(
+        subject: &'a Subject<'a>,
+        regression: &'a Regression<'r>,
+        fit: &'a Fit,
+        details: &'a FitDetails,
+    ) -> Self {
+        Self::with(subject, regression, fit, Cow::Borrowed(details))
+    }
+
+    fn with(
+        subject: &'a Subject<'a>,
+        regression: &'a Regression<'r>,
+        fit: &'a Fit,
+        details: Cow<'a, FitDetails>,
+    ) -> Self {
         let line = |term, estimate: f64, sd: f64, test: Option<Coefficient>| {
-            Ok::<_, Error>(Line {
+            let std_error = test.map_or(f64::NAN, |test| test.std_error);
+            Line {
                 term,
                 estimate,
                 per_sd: estimate * sd,
-                std_error: test.map_or(f64::NAN, |test| test.std_error),
+                std_error,
                 t: test.and_then(|test| test.t().ok()).unwrap_or(f64::NAN),
                 p_value: test.and_then(|test| test.p_value().ok()).unwrap_or(f64::NAN),
-                interval: test.map_or(Ok((f64::NAN, f64::NAN)), |test| test.interval(level))?,
+                interval: (estimate - details.critical * std_error, estimate + details.critical * std_error),
                 vif: test.and_then(|test| test.vif).unwrap_or(f64::NAN),
-            })
+            }
         };
-        let mut lines = Vec::new();
-        if subject.intercept {
-            lines.push(line(
-                "(Intercept)",
-                fit.intercept(),
-                f64::NAN,
-                inference.as_ref().and_then(|it| it.intercept),
-            )?);
-        }
-        for (j, (term, sd)) in subject.terms.iter().zip(regression.standard_deviations()?).enumerate() {
-            let slope = fit.slopes()[j];
+        let inference = details.inference.as_ref();
+        let intercept = subject
+            .intercept
+            .then(|| line("(Intercept)", fit.intercept(), f64::NAN, inference.and_then(|it| it.intercept)));
+        let slopes = subject.terms.iter().zip(fit.slopes()).enumerate().map(|(j, (term, &slope))| {
             let estimate = if slope == 0.0 && fit.left_out(j) { f64::NAN } else { slope };
-            lines.push(line(term, estimate, sd, inference.as_ref().and_then(|it| it.slopes[j]))?);
-        }
-        Ok(Self { subject, regression, fit, level, rank: regression.rank()?, inference, lines })
+            line(term, estimate, details.spreads[j], inference.and_then(|it| it.slopes[j]))
+        });
+        Self { lines: intercept.into_iter().chain(slopes).collect(), subject, regression, fit, details }
     }
 
     fn residuals(&self, fitted: &[f64]) -> Table {
+        let root = |row: usize| self.subject.weights.map_or(1.0, |(_, weights)| weights[row].sqrt());
         let mut residuals: Vec<f64> =
-            self.subject.y().iter().zip(fitted).map(|(y, fitted)| y - fitted).collect();
+            self.subject.y().iter().enumerate().map(|(row, y)| (y - fitted[row]) * root(row)).collect();
+        let caption = if self.subject.weights.is_some() { "Weighted residuals" } else { "Residuals" };
         let mut table =
-            Table::new("Residuals", ["Min", "1Q", "Median", "3Q", "Max"]).align([0], crate::Align::Right);
+            Table::new(caption, ["Min", "1Q", "Median", "3Q", "Max"]).align([0], crate::Align::Right);
         if !residuals.is_empty() {
             table.row(
                 [0.0, 0.25, 0.5, 0.75, 1.0].map(|share| Cell::number(quantile(&mut residuals, share), 4)),
@@ -92,7 +149,7 @@ impl<'a> FitSummary<'a> {
 
     fn tested_coefficients(&self) -> Table {
         let [lower, upper] =
-            [-0.5, 0.5].map(|side| format!("{}%", compact(100.0 * (0.5 + side * self.level), 6)));
+            [-0.5, 0.5].map(|side| format!("{}%", compact(100.0 * (0.5 + side * self.details.level), 6)));
         let header = ["", "Estimate", "Std. Error", "t value", "Pr(>|t|)", &lower, &upper, "VIF"];
         let mut table = Table::new("Coefficients", header);
         for line in &self.lines {
@@ -152,7 +209,7 @@ impl<'a> FitSummary<'a> {
             error += &format!(" on {} degrees of freedom", compact(fit.residual_df(), 4));
         }
         let mut lines = vec![error, format!("R-squared{uncentred}: {}", shown(fit.r2()))];
-        if let Some(inference) = self.inference.as_ref().filter(|_| fit.r2().is_ok()) {
+        if let Some(inference) = self.details.inference.as_ref().filter(|_| fit.r2().is_ok()) {
             lines[1] += &format!(", adjusted R-squared: {}", shown(inference.adjusted_r2));
             lines.push(match inference.f_test {
                 Ok(test) => {
@@ -162,11 +219,11 @@ impl<'a> FitSummary<'a> {
                 Err(reason) => format!("F-statistic: {}", shown(Err(reason))),
             });
         } else if fit.estimator() != Estimator::Ols {
-            let kind = if matches!(fit.estimator(), Estimator::Pls(_)) { "Nominal" } else { "Effective" };
+            let kind = if fit.estimator().method().is_linear() { "Effective" } else { "Nominal" };
             lines.push(format!(
                 "{kind} degrees of freedom: {}, of a rank of {}",
                 compact(fit.df(), 4),
-                self.rank
+                self.details.rank
             ));
         }
         lines
@@ -177,35 +234,37 @@ impl<'a> FitSummary<'a> {
             .lines
             .iter()
             .filter(|line| line.vif.is_finite() && Severity::of_vif(line.vif) >= Severity::Severe);
-        let arguments = &self.subject.arguments;
+        let command = |verb| self.subject.invocation.command(verb, &[]);
         if let count @ 1.. = inflated.count() {
             document
                 .paragraph(format!(
                     "Collinearity inflates the variance of {} tenfold or more. To see why, and whether shrinkage helps:",
                     counted(count, "coefficient")
                 ))
-                .code(format!("collinear diagnose {arguments}\ncollinear compare {arguments}"));
-        } else if self.fit.estimator() != Estimator::Ols && 2 * self.rank >= self.subject.x.nrows() {
+                .code(format!("{}\n{}", command("diagnose"), command("compare")));
+        } else if self.fit.estimator() != Estimator::Ols && 2 * self.details.rank >= self.subject.x.nrows() {
             document
                 .paragraph("With so many predictors for the rows, these figures flatter the fit. For its error on new rows:")
-                .code(format!("collinear compare {arguments}"));
+                .code(command("compare"));
         }
     }
 }
 
-impl View for FitSummary<'_> {
+impl View for FitSummary<'_, '_> {
     fn document(&self, figures: Figures) -> Result<Document, Error> {
         let (subject, fit) = (self.subject, self.fit);
         let fitted = fit.predict(subject.x)?;
         let mut document =
-            Document::new(format!("{} of {}", method::names(fit.estimator()).1, subject.response_name()));
-        document.paragraph(subject.description());
+            subject.document(format!("{} of {}", fit.estimator().method().title(), subject.response_name()));
         for sentence in method::tuning(fit).into_iter().chain(method::penalty_elsewhere(fit)) {
             document.paragraph(sentence);
         }
         document.table(self.residuals(&fitted));
-        let mut table =
-            if self.inference.is_some() { self.tested_coefficients() } else { self.plain_coefficients() };
+        let mut table = if self.details.inference.is_some() {
+            self.tested_coefficients()
+        } else {
+            self.plain_coefficients()
+        };
         if !subject.references.is_empty() {
             let levels: Vec<_> =
                 subject.references.iter().map(|(name, level)| format!("{name} = {level}")).collect();
@@ -220,7 +279,7 @@ impl View for FitSummary<'_> {
                 let sd = line.per_sd / line.estimate;
                 charts::Effect { value: line.per_sd, interval: (line.interval.0 * sd, line.interval.1 * sd) }
             });
-            let bars = self.inference.as_ref().map(|_| percent(self.level, 0));
+            let bars = self.details.inference.as_ref().map(|_| percent(self.details.level, 0));
             document.heading("Coefficients").figure(charts::coefficients(
                 subject,
                 &[("", effects.collect())],
@@ -248,7 +307,7 @@ impl View for FitSummary<'_> {
     }
 
     fn json(&self) -> Value {
-        let (fit, inference) = (self.fit, self.inference.as_ref());
+        let (fit, inference) = (self.fit, self.details.inference.as_ref());
         let (k, d, components) = match fit.tuning() {
             Tuning::None => (None, None, None),
             Tuning::K(k) => (Some(k), None, None),
@@ -263,11 +322,11 @@ impl View for FitSummary<'_> {
         };
         json!({
             "response": self.subject.response_name(),
-            "method": method::names(fit.estimator()).0,
-            "rule": method::rule(fit.estimator()),
+            "method": fit.estimator().method().name(),
+            "rule": fit.estimator().setting().rule_name(),
             "rows_used": self.subject.x.nrows(),
             "rows_dropped": self.subject.rows_dropped,
-            "rank": self.rank,
+            "rank": self.details.rank,
             "k": k,
             "d": d,
             "components": components,
@@ -282,7 +341,12 @@ impl View for FitSummary<'_> {
             "f_test": inference.and_then(|it| it.f_test.ok()).map(|test| {
                 json!({ "statistic": test.statistic, "df": test.df, "p_value": test.p_value })
             }),
-            "level": inference.map(|_| self.level),
+            "se": inference.map(|_| &self.details.errors),
+            "validation": self.details.validation.to_string(),
+            "shape": self.subject.shape,
+            "shape_note": self.subject.shape_note,
+            "weights": self.subject.weights.map(|(name, _)| name),
+            "level": inference.map(|_| self.details.level),
             "coefficients": self.lines.iter().map(coefficient).collect::<Value>(),
             "warnings": self.warnings(),
         })

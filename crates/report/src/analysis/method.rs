@@ -1,19 +1,9 @@
 //! A fit's method and tuning, in words.
 
-use collinear_core::{Components, Estimator, Fit, Penalty, Scaling, Tuning, Warning};
+use collinear_core::{Components, Fit, Penalty, Scaling, Setting, Tuning, Warning};
 
 use super::words::{counted, equation, listed};
 use crate::number::{compact, percent};
-
-/// The name on the command line, and in prose.
-pub fn names(estimator: Estimator) -> (&'static str, &'static str) {
-    (estimator.method().name(), estimator.method().title())
-}
-
-/// The rule that tuned the fit, unless its parameter was given.
-pub fn rule(estimator: Estimator) -> Option<&'static str> {
-    estimator.setting().rule_name()
-}
 
 pub fn component_rule(choice: Components) -> String {
     match choice {
@@ -22,7 +12,7 @@ pub fn component_rule(choice: Components) -> String {
         Components::Variance(share) => {
             format!("the fewest that hold {} of the predictors' variance", percent(share, 1))
         }
-        _ if choice == Components::Loo => "the count with the lowest leave-one-out error".into(),
+        Components::Loo => "the count with the lowest leave-one-out error".into(),
         Components::Cv => "the count with the lowest cross-validated error".into(),
         _ => "the fewest within one standard error of the lowest cross-validated error".into(),
     }
@@ -31,8 +21,8 @@ pub fn component_rule(choice: Components) -> String {
 /// The tuning parameter and where it came from.
 pub fn tuning(fit: &Fit) -> Option<String> {
     let estimator = fit.estimator();
-    let origin = match (estimator, rule(estimator)) {
-        (Estimator::Ridge(Penalty::Rule(rule)) | Estimator::KibriaLukman(Penalty::Rule(rule)), _) => {
+    let origin = match (estimator.setting(), estimator.setting().rule_name()) {
+        (Setting::K(Penalty::Rule(rule)), _) => {
             let credit =
                 if rule.credit().is_empty() { String::new() } else { format!(" ({})", rule.credit()) };
             format!("from the rule {rule}: {}{credit}", rule.formula())

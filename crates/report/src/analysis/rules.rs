@@ -3,7 +3,8 @@
 use collinear_core::{Components, Error, LiuD, RidgeRule};
 use serde_json::{Value, json};
 
-use super::{Figures, View, method};
+use super::method;
+use super::view::{Figures, View};
 use crate::{Align, Document, Table};
 
 /// The list of every tuning rule.
@@ -61,7 +62,8 @@ impl View for Rules {
             )
             .table(table("k", "--k, for ridge and kl", &["Rule", "k", "Usually credited to"]))
             .paragraph(
-                "The formula, not the credit, defines a rule. Only gcv, loo and reml work without residual degrees of freedom.",
+                "The formula, not the credit, defines a rule. Only the searches, from gcv on, work without residual degrees \
+                 of freedom. Where rows are grouped or in time order, the default for k and d is cv.",
             )
             .table(table("d", "--d, for liu", &["Rule", "d"]))
             .table(table("components", "--components, for pcr and pls", &["Rule", "Components"]))

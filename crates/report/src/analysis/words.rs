@@ -15,24 +15,29 @@ pub fn counted(count: usize, noun: &str) -> String {
 
 /// `a, b and c`, or the first few and how many others.
 pub fn listed(names: &[impl AsRef<str>]) -> String {
+    listed_with(names, "and")
+}
+
+/// The same with another word before the last name, such as `or`.
+pub fn listed_with(names: &[impl AsRef<str>], conjunction: &str) -> String {
     let names: Vec<&str> = names.iter().map(AsRef::as_ref).collect();
     match names[..] {
         [] => String::new(),
         [only] => only.to_owned(),
         _ if names.len() > LISTED + 1 => {
-            format!("{} and {} others", names[..LISTED].join(", "), names.len() - LISTED)
+            format!("{} {conjunction} {} others", names[..LISTED].join(", "), names.len() - LISTED)
         }
-        [ref most @ .., last] => format!("{} and {last}", most.join(", ")),
+        [ref most @ .., last] => format!("{} {conjunction} {last}", most.join(", ")),
     }
 }
 
-pub fn capitalised(text: &str) -> String {
+pub(super) fn capitalised(text: &str) -> String {
     let mut rest = text.chars();
     rest.next().into_iter().flat_map(char::to_uppercase).chain(rest).collect()
 }
 
 /// The positions of the `count` largest of `sizes`, in their original order.
-pub fn largest(sizes: &[f64], count: usize) -> Vec<usize> {
+pub(super) fn largest(sizes: &[f64], count: usize) -> Vec<usize> {
     let mut order: Vec<usize> = (0..sizes.len()).collect();
     order.sort_by(|&a, &b| sizes[b].abs().total_cmp(&sizes[a].abs()));
     order.truncate(count);
@@ -41,7 +46,7 @@ pub fn largest(sizes: &[f64], count: usize) -> Vec<usize> {
 }
 
 /// A dependency's equation, or a summary if it has more terms than a reader can take in.
-pub fn equation(dependency: &Dependency, terms: &[String]) -> String {
+pub(super) fn equation(dependency: &Dependency, terms: &[String]) -> String {
     match dependency.terms.len() {
         ..=EQUATION_TERMS => dependency.equation(terms),
         count => format!("{} is a combination of {count} other predictors", terms[dependency.column]),

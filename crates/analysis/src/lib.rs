@@ -1,0 +1,27 @@
+#![doc = include_str!("../README.md")]
+
+mod clues;
+mod compare;
+mod data;
+mod diagnose;
+mod error;
+mod estimator;
+mod fit;
+mod options;
+mod predict;
+mod prepared;
+mod saved;
+mod structure;
+
+pub use collinear_report::analysis::{Figures, View};
+pub use compare::Compared;
+pub use data::Data;
+pub use diagnose::Diagnosed;
+pub use error::Error;
+pub use estimator::estimator;
+pub use fit::{FitOptions, Fitted};
+pub use options::{DataOptions, Source};
+pub use predict::{Predicted, Predictor};
+pub use saved::SavedFit;
+pub use structure::ErrorKind;
+pub use {collinear_core, collinear_frame};

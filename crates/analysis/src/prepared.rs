@@ -1,0 +1,214 @@
+//! A design with its weights and the structure of its rows, which every verb starts from.
+
+use std::sync::Arc;
+
+use collinear_core::faer::Mat;
+use collinear_core::{Error as FitError, Regression};
+use collinear_frame::{Design, Model, Omission, Values};
+use collinear_report::analysis::words::counted;
+use collinear_report::analysis::{Invocation, ModelTerm, Subject};
+
+use crate::error::Error;
+use crate::options::{DataOptions, Source};
+use crate::structure::Structure;
+
+pub(crate) struct Prepared {
+    pub source: Source,
+    pub options: DataOptions,
+    /// Its matrix has moved to `x`, which the regression shares.
+    pub design: Design,
+    pub x: Arc<Mat<f64>>,
+    pub weights: Option<Vec<f64>>,
+    pub structure: Structure,
+    /// Where the model has no response, one of zeros stands in.
+    regression: Regression<'static>,
+    /// How many rows were left out for their weight of 0.
+    weightless: usize,
+}
+
+impl Prepared {
+    pub fn new(mut design: Design, source: Source, options: DataOptions) -> Result<Self, Error> {
+        let rows = design.x.nrows();
+        let weights = take_weights(&mut design, &source, &options)?;
+        let weightless = rows - design.x.nrows();
+        let x = Arc::new(std::mem::replace(&mut design.x, Mat::new()));
+        let regression = regression(&x, &design, weights.as_deref(), &options);
+        let mut prepared = Self {
+            source,
+            options,
+            design,
+            x,
+            weights,
+            structure: Structure::default(),
+            regression,
+            weightless,
+        };
+        let settled = Structure::settle(
+            &prepared.design,
+            &prepared.regression,
+            &prepared.options,
+            prepared.source.dialect,
+        );
+        prepared.structure = settled.map_err(|error| prepared.explain(error))?;
+        if prepared.options.horizon.is_some() && prepared.design.y.is_some() && !prepared.structure.has_time()
+        {
+            let [horizon, time] = ["horizon", "time"].map(|option| prepared.source.dialect.name(option));
+            return Err(Error::Usage(format!(
+                "{horizon} needs a time order, and none is in force; name its column with {time}"
+            )));
+        }
+        prepared.leave_out_numbered_units();
+        Ok(Self { regression: prepared.regression.splits(prepared.structure.splits()), ..prepared })
+    }
+
+    /// The same analysis of the rows for which `keep` is true.
+    #[allow(dead_code, reason = "bad rows will use it")]
+    pub fn retaining(&self, keep: &[bool]) -> Result<Self, Error> {
+        let mut design = self.design.clone();
+        design.x = Mat::clone(&self.x);
+        design.retain_rows(keep);
+        Self::new(design, self.source.clone(), self.options.clone())
+    }
+
+    /// The regression, with the splits that suit the rows.
+    pub fn regression(&self) -> Result<&Regression<'static>, Error> {
+        match self.design.y {
+            Some(_) => Ok(&self.regression),
+            None => Err(Error::Usage(
+                "the model has no response; name one, or put one before the formula's ~".into(),
+            )),
+        }
+    }
+
+    /// The regression, for what needs only its predictors.
+    pub fn predictors(&self) -> &Regression<'static> {
+        &self.regression
+    }
+
+    /// The data with their names, for a view. `sentence` says what was found in the rows and done.
+    pub fn subject(&self, sentence: Option<String>) -> Subject<'_> {
+        let (design, Source { name, file, reading, dialect }) = (&self.design, &self.source);
+        let mut subject = Subject::new(name, (*self.x).as_ref(), &design.terms);
+        if let (Some(name), Some(y)) = (&design.response, &design.y) {
+            subject = subject.response(name, y);
+        }
+        subject.model_terms =
+            design.model_terms.iter().map(|term| ModelTerm::new(&term.name, term.columns.clone())).collect();
+        subject.references.clone_from(&design.references);
+        (subject.intercept, subject.rows_dropped) = (design.intercept, design.rows_dropped);
+        subject.weights = self.options.weights.as_deref().zip(self.weights.as_deref());
+        (subject.shape, subject.shape_note) = (self.structure.name(), sentence);
+        subject.invocation = Invocation {
+            dialect: *dialect,
+            file: file.clone(),
+            data_options: self.options.typed(reading, design.y.is_some()),
+            fitting_options: self.options.typed_for_fitting(),
+        };
+        subject.left_out = design.notes.iter().flat_map(|note| note.columns_left_out()).collect();
+        subject.notes = design.notes.iter().map(|note| note.message(*dialect)).collect();
+        subject.notes.extend(
+            (self.weightless > 0)
+                .then(|| format!("Left out {} of weight 0.", counted(self.weightless, "row"))),
+        );
+        subject.notes.extend(self.structure.doubt.clone());
+        subject
+    }
+
+    /// Puts a solver's error in the terms of the file and of the caller's options.
+    pub fn explain(&self, error: FitError) -> Error {
+        let (design, dialect) = (&self.design, self.source.dialect);
+        let cause = match error {
+            FitError::Cancelled => return Error::Cancelled,
+            FitError::PredictorOutOfRange { column, size } => {
+                format!(
+                    "`{}` has a size of {size:e}, too extreme to compute with; change its units",
+                    design.terms[column]
+                )
+            }
+            FitError::SlopeOutOfRange { column } => {
+                format!(
+                    "`{}` and the response differ so much in size that its slope is out of range; change their units",
+                    design.terms[column]
+                )
+            }
+            FitError::Swamped { row, column, value } => format!(
+                "{} {line}, column `{}`: {value:e} is so far out, as are other values beside it, that the other rows are lost in \
+                 its rounding; correct it, or leave it out with {}",
+                design.numbering,
+                design.terms[column],
+                dialect.option("skip_lines", &design.lines[row].to_string()),
+                line = design.lines[row],
+            ),
+            FitError::Wide { .. } => format!("{error}, as in {}", dialect.option("method", "ridge")),
+            FitError::TooFewRows { .. } if design.rows_dropped > 0 => {
+                format!("{error} ({} more had missing values)", design.rows_dropped)
+            }
+            _ => error.to_string(),
+        };
+        let notes = design.notes.iter().map(|note| format!("\nnote: {}", note.message(dialect)));
+        Error::Input(format!("{}: {cause}{}", self.source.name, notes.collect::<String>()))
+    }
+
+    /// A number that labels a panel's units is no quantity, so it is a predictor only if the formula names it.
+    fn leave_out_numbered_units(&mut self) {
+        let units = self
+            .structure
+            .groups
+            .as_ref()
+            .filter(|_| self.structure.is_panel())
+            .and_then(|groups| groups.column.clone());
+        let Some(column) = units.as_deref().and_then(|name| self.design.side_column(name)) else { return };
+        let is_named = matches!(&self.options.model, Model::Formula(formula) if formula.to_lowercase().contains(&column.name.to_lowercase()));
+        if column.in_model && matches!(column.values, Values::Numbers(_)) && !is_named {
+            let name = column.name.clone();
+            self.design.x = Mat::clone(&self.x);
+            // If it is the only predictor, it stays.
+            self.design.leave_out(&name, Omission::PanelUnit).ok();
+            self.x = Arc::new(std::mem::replace(&mut self.design.x, Mat::new()));
+            self.regression = regression(&self.x, &self.design, self.weights.as_deref(), &self.options);
+        }
+    }
+}
+
+fn regression(
+    x: &Arc<Mat<f64>>,
+    design: &Design,
+    weights: Option<&[f64]>,
+    options: &DataOptions,
+) -> Regression<'static> {
+    let y = design.y.clone().unwrap_or_else(|| vec![0.0; x.nrows()]);
+    let regression = Regression::owning(x.clone(), &y, weights.map(<[f64]>::to_vec));
+    regression.intercept(design.intercept).scaling(options.scaling).folds(options.folds)
+}
+
+/// The weights, once the rows that have none are out of the design.
+fn take_weights(
+    design: &mut Design,
+    source: &Source,
+    options: &DataOptions,
+) -> Result<Option<Vec<f64>>, Error> {
+    let Some(column) = options.weights.as_deref().and_then(|name| design.side_column(name)) else {
+        return Ok(None);
+    };
+    let Values::Numbers(weights) = &column.values else {
+        return Err(Error::Input(format!(
+            "{}: the weights `{}` are not numbers; name a column of numbers",
+            source.name, column.name
+        )));
+    };
+    if let Some(row) = weights.iter().position(|&weight| weight < 0.0) {
+        let place =
+            format!("{}, {} {}, column `{}`", source.name, design.numbering, design.lines[row], column.name);
+        return Err(Error::Input(format!(
+            "{place}: the weight {} is negative; give one of zero or more",
+            weights[row]
+        )));
+    }
+    let (keep, mut weights): (Vec<bool>, _) =
+        (weights.iter().map(|&weight| weight > 0.0).collect(), weights.clone());
+    if keep.contains(&false) {
+        weights.retain(|&weight| weight > 0.0);
+        design.retain_rows(&keep);
+    }
+    Ok(Some(weights))
+}

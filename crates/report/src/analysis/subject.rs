@@ -1,0 +1,151 @@
+//! The data that a view describes, with their names.
+
+use std::ops::Range;
+
+use collinear_core::faer::MatRef;
+use collinear_syntax::Dialect;
+
+use super::words;
+use crate::Document;
+
+/// One term of a formula, such as a category, with its columns among the predictors.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct ModelTerm {
+    /// Its name, without any level.
+    pub name: String,
+    /// Its columns.
+    pub columns: Range<usize>,
+}
+
+impl ModelTerm {
+    /// A term of these columns.
+    pub fn new(name: &str, columns: Range<usize>) -> Self {
+        Self { name: name.into(), columns }
+    }
+}
+
+/// How the analysis was asked for, so that a view can suggest what to run next.
+#[derive(Clone, Debug, Default)]
+pub struct Invocation {
+    /// Who asked.
+    pub dialect: Dialect,
+    /// The data's path, unless they came from memory or a pipe.
+    pub file: Option<String>,
+    /// The options that every verb takes, each with its value unless it is a flag.
+    pub data_options: Vec<(String, Option<String>)>,
+    /// Those that `diagnose` does not take.
+    pub fitting_options: Vec<(String, Option<String>)>,
+}
+
+impl Invocation {
+    /// The same request for another `verb`, with `more` options.
+    pub fn command(&self, verb: &str, more: &[(&str, &str)]) -> String {
+        let more = more.iter().map(|&(name, value)| (name.to_owned(), Some(value.to_owned())));
+        let fitting = self.fitting_options.iter().filter(|_| verb != "diagnose");
+        let options: Vec<_> = self.data_options.iter().chain(fitting).cloned().chain(more).collect();
+        self.dialect.command(verb, self.file.as_deref(), &options)
+    }
+}
+
+/// The data that a view describes, with their names.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Subject<'a> {
+    source: &'a str,
+    pub(super) x: MatRef<'a, f64>,
+    pub(super) terms: &'a [String],
+    response: Option<(&'a str, &'a [f64])>,
+    /// Whether the model has an intercept, as it does at first.
+    pub intercept: bool,
+    /// How many rows were dropped for missing values.
+    pub rows_dropped: usize,
+    /// The file's columns that are not among the predictors, though the model would have had them.
+    pub left_out: Vec<String>,
+    /// Each categorical variable with its reference level.
+    pub references: Vec<(String, String)>,
+    /// What reading the data gave rise to.
+    pub notes: Vec<String>,
+    /// The formula's terms; at first, one for each column.
+    pub model_terms: Vec<ModelTerm>,
+    /// The name of the weights, and their values.
+    pub weights: Option<(&'a str, &'a [f64])>,
+    /// The name of the rows' shape, for programs.
+    pub shape: &'static str,
+    /// One sentence on that shape, and on what was done about it.
+    pub shape_note: Option<String>,
+    /// How the analysis was asked for.
+    pub invocation: Invocation,
+}
+
+impl<'a> Subject<'a> {
+    /// Predictors from `source`, with a name in `terms` for each column.
+    ///
+    /// # Panics
+    /// If the names and the columns differ in number.
+    pub fn new(source: &'a str, x: MatRef<'a, f64>, terms: &'a [String]) -> Self {
+        assert_eq!(x.ncols(), terms.len(), "each column needs a name");
+        Self {
+            source,
+            x,
+            terms,
+            response: None,
+            intercept: true,
+            rows_dropped: 0,
+            left_out: Vec::new(),
+            references: Vec::new(),
+            notes: Vec::new(),
+            model_terms: terms.iter().zip(0..).map(|(name, j)| ModelTerm::new(name, j..j + 1)).collect(),
+            weights: None,
+            shape: "independent",
+            shape_note: None,
+            invocation: Invocation {
+                file: Some(source.into()),
+                data_options: vec![("y".into(), Some("COLUMN".into()))],
+                ..Invocation::default()
+            },
+        }
+    }
+
+    /// Adds the response.
+    pub fn response(self, name: &'a str, values: &'a [f64]) -> Self {
+        Self { response: Some((name, values)), ..self }
+    }
+
+    pub(super) fn response_name(&self) -> &str {
+        self.response.map_or("the response", |(name, _)| name)
+    }
+
+    pub(super) fn y(&self) -> &[f64] {
+        self.response.map_or(&[], |(_, values)| values)
+    }
+
+    /// A document that opens with the data's size and shape.
+    pub(super) fn document(&self, title: impl Into<String>) -> Document {
+        let mut document = Document::new(title);
+        for paragraph in [self.description()].into_iter().chain(self.shape_note.clone()) {
+            document.paragraph(paragraph);
+        }
+        document
+    }
+
+    /// The size of the data, and what is not in them.
+    fn description(&self) -> String {
+        let (rows, predictors) =
+            (words::counted(self.x.nrows(), "row"), words::counted(self.x.ncols(), "predictor"));
+        let mut text = format!("{}: {rows}, {predictors}", self.source);
+        if !self.intercept {
+            text += ", no intercept";
+        }
+        if let Some((name, _)) = self.weights {
+            text += &format!(", weighted by {name}");
+        }
+        if self.rows_dropped > 0 {
+            text += &format!(". Dropped {} with missing values", words::counted(self.rows_dropped, "row"));
+        }
+        if !self.left_out.is_empty() {
+            text += &format!(". Left out {}", words::listed(&self.left_out));
+        }
+        text + "."
+    }
+}
