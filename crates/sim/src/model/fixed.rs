@@ -88,7 +88,11 @@ impl FixedDesign {
         let without = |row: usize| fold(&[&everyone[..row], &everyone[row + 1..]].concat(), &[row]);
         let design = Self {
             folds: match is_wanted(Holdout::Splits) {
-                true => Folds::default().deal(cell.n)?.iter().map(|it| fold(&it.training, &it.held_out)).collect::<Result<_, _>>()?,
+                true => Folds::default()
+                    .deal(cell.n)?
+                    .iter()
+                    .map(|it| fold(&it.training, &it.held_out))
+                    .collect::<Result<_, _>>()?,
                 false => Vec::new(),
             },
             single_rows: (0..if is_wanted(Holdout::EachRow) { cell.n } else { 0 })
