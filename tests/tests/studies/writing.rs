@@ -50,6 +50,24 @@ fn an_output_is_never_an_input_or_another_output() {
 }
 
 #[test]
+fn plots_replace_earlier_figures_and_no_other_pictures() {
+    let (sandbox, command) = (sandbox!(), "diagnose hald.csv --plots plots");
+    sandbox.copy("data/hald.csv").succeed(command);
+    sandbox.succeed(command);
+    for file in ["plots/scree.png", "plots/scree.pdf", "plots/scree.svg"] {
+        let setup = format!("cp {file} ours; echo mine > {file}");
+        assert_kept(
+            &sandbox,
+            &setup,
+            &format!("collinear {command}"),
+            file,
+            "not one of this program's figures",
+        );
+        fs::rename(sandbox.path("ours"), sandbox.path(file)).unwrap();
+    }
+}
+
+#[test]
 fn a_file_named_by_its_descriptor_is_added_to() {
     let sandbox = sandbox!();
     let printed = sandbox.copy("data/hald.csv").succeed("fit hald.csv -y y --save fit.json");

@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::{Args, ValueEnum};
 use collinear_files::{Guard, Output};
 use collinear_report::analysis::{Figures, View};
-use collinear_report::{Document, Markup};
+use collinear_report::{Document, Drawing, Markup};
 
 use crate::{output, progress};
 
@@ -97,10 +97,29 @@ impl Outputs {
         let mut files = Vec::new();
         if let Some(folder) = &self.plots {
             for (name, contents) in output::figure_files("", document.figures()) {
-                files.push((self.guard.output("a figure", &folder.join(name))?, contents));
+                let file = self.guard.output("a figure", &folder.join(name))?;
+                ensure!(
+                    !file.path().is_file() || is_a_figure(file.path()),
+                    "{} already exists, and is not one of this program's figures; move it, or give --plots another \
+                     folder",
+                    file.path().display()
+                );
+                files.push((file, contents));
             }
         }
         files.extend(self.report.take().map(|page| (page, document.render(Markup::Html).into_bytes())));
         Ok(files.iter().try_for_each(|(file, contents)| file.write(contents))?)
     }
+}
+
+/// The first release's PNG files bear no sign, and are known by the SVG beside them.
+fn is_a_figure(path: &Path) -> bool {
+    let is_signed =
+        |path: &Path| path.is_file() && std::fs::read(path).is_ok_and(|it| Drawing::recognises(&it));
+    let is_from_first_release = || {
+        path.extension().is_some_and(|kind| kind == "png")
+            && is_signed(&path.with_extension("svg"))
+            && !path.with_extension("pdf").exists()
+    };
+    is_signed(path) || is_from_first_release()
 }

@@ -80,6 +80,16 @@ impl Drawing {
         runs.filter(|run| run.font == Font::Missing).map(|run| run.text.trim()).collect()
     }
 
+    /// Whether a file has the signs of one of these three formats, and so is not a picture of the user's.
+    pub fn recognises(file: &[u8]) -> bool {
+        let signs: [&[u8]; 3] = [
+            b"stroke-linejoin=\"round\">\n<rect shape-rendering=",
+            b"tEXtSoftware\0collinear",
+            b"/Producer (svg2pdf)",
+        ];
+        signs.iter().any(|sign| file.windows(sign.len()).any(|window| window == *sign))
+    }
+
     fn parsed(&self) -> &Tree {
         self.parsed.get_or_init(|| {
             let mut runs = self.scene.texts.iter().flat_map(|(text, ..)| text.runs());

@@ -98,6 +98,7 @@ pub fn png(pixels: &[u8], width: u32, height: u32) -> Vec<u8> {
     let mut encoder = png::Encoder::new(&mut file, width, height);
     encoder.set_color(png::ColorType::Rgb);
     encoder.set_deflate_compression(png::DeflateCompression::Level(3));
+    encoder.add_text_chunk("Software".into(), "collinear".into()).ok();
     encoder.set_filter(png::Filter::Up);
     let written = encoder.write_header().and_then(|mut writer| writer.write_image_data(pixels));
     written.expect("the pixels match the size, and memory takes them");
