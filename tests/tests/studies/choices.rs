@@ -111,3 +111,31 @@ fn no_label_is_a_hash() {
         assert!(text.contains("values 2") && !text.contains("(#"));
     }
 }
+
+#[test]
+fn a_report_says_where_k_is_added_and_what_its_errors_leave_out() {
+    let sandbox = sandbox!();
+    let study = |top: &str, design: &str| {
+        format!(
+            "{top}\nreplications = 40\nmeasures = ['model_error']\nestimator = [{{ method = 'ridge', k = 1 }}]\n\
+             [design]\nn = [20, 30]\np = 3\ncorrelation = 0.5\npredictors = 'fixed'\n{design}"
+        )
+    };
+    let caveat = "leave out the draw of X";
+    let printed = sandbox.write("one.toml", study("", "")).succeed("simulate one.toml --out one");
+    assert_contains(&printed, "k is added to the correlation matrix");
+    assert_contains(printed.split_once("Model error (").unwrap().1, caveat);
+    assert_contains(
+        sandbox.read("one/report.html").split_once("<figcaption>Model").unwrap().1.lines().next().unwrap(),
+        caveat,
+    );
+
+    sandbox.write("raw.toml", study("scale = 'none'\nintercept = false", "matrices = 4"));
+    sandbox.succeed("simulate raw.toml --out raw");
+    let page = sandbox.read("raw/report.html");
+    assert!(
+        page.contains("k is added to X'X as drawn")
+            && !page.contains(caveat)
+            && !page.contains("unit length.")
+    );
+}

@@ -12,6 +12,7 @@ use rayon::prelude::*;
 use serde::Deserialize;
 
 use crate::output::{self, Folder, Named};
+use crate::progress;
 
 pub const STATE: &str = "run.json";
 const MANIFEST: &str = "manifest.json";
@@ -99,7 +100,7 @@ impl StudyFolder {
     pub fn publish(&mut self, results: &Results, choices: &study::Choices) -> Result<()> {
         let report = study::report_with(results, choices);
         let named = |name: &str, text: String| -> Named { (name.into(), text.into_bytes()) };
-        let mut files = output::figure_files(FIGURES, report.figures());
+        let mut files = progress::during("Drawing", || output::figure_files(FIGURES, report.figures()));
         files.par_extend(TIDY.par_iter().map(|(name, tidy)| named(name, tidy(results))));
         files.par_extend(DOCUMENTS.par_iter().map(|(name, markup)| named(name, report.render(*markup))));
         files.push(named(MANIFEST, study::manifest(results, &report)));

@@ -3,6 +3,7 @@
 mod choices;
 mod file;
 mod folder;
+mod meter;
 mod replay;
 mod reproduce;
 mod simulate;

@@ -9,8 +9,8 @@ use collinear_report::{Markup, study};
 use collinear_sim::{Run, Shard};
 
 use super::folder::STATE;
+use super::meter::meter;
 use crate::output::{self, Folder};
-use crate::progress;
 
 const TEXTS: [&str; 4] = ["results.csv", "table1.txt", "table2.txt", "report.html"];
 const FIGURES: [&str; 4] = ["figure1.png", "figure2.png", "figure1.svg", "figure2.svg"];
@@ -55,8 +55,8 @@ impl Reproduce {
 
         let paper = Reproduction::new(self.seed, self.replications, |study| {
             let mut run = Run::new(study.clone(), Shard::WHOLE);
-            let bar = progress::bar("Simulating", run.progress().map_or(0, |(_, total)| total));
-            run.advance(None, &|step: collinear_sim::Progress| bar.inc(step.replications))?;
+            let meter = meter(&run);
+            run.advance(None, &meter)?;
             run.results()
         })?;
 

@@ -6,11 +6,12 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 use clap::Args;
 use collinear_report::number;
-use collinear_sim::{Run, Shard};
+use collinear_sim::{Progress, Run, Shard};
 
 use super::choices::ChoiceOptions;
 use super::file::StudyFile;
 use super::folder::{STATE, StudyFolder, stored_run};
+use super::meter::meter;
 use crate::{output, progress};
 
 /// The work that an interruption can cost, unless storing takes over a twentieth of it.
@@ -80,24 +81,22 @@ impl Simulate {
 
 fn finish(run: &mut Run, folder: &mut StudyFolder) -> Result<()> {
     let mut interval = BETWEEN_STORES;
-    let mut step = |run: &mut Run, progress: &(dyn Fn(u64) + Sync)| -> Result<()> {
-        run.advance(Some(interval), &|step: collinear_sim::Progress| progress(step.replications))?;
+    let mut step = |run: &mut Run, progress: &(dyn Fn(Progress) + Sync)| -> Result<()> {
+        run.advance(Some(interval), progress)?;
         let storing = Instant::now();
         folder.store(run)?;
         interval = BETWEEN_STORES.max(20 * storing.elapsed());
         Ok(())
     };
-    let (done, total) = progress::during("Choosing the number of replications", || -> Result<_> {
-        loop {
-            match run.progress() {
-                Some(counts) => return Ok(counts),
-                None => step(run, &|_| {})?,
-            }
+    progress::during("Choosing the number of replications", || -> Result<()> {
+        while run.progress().is_none() {
+            step(run, &|_| {})?;
         }
+        Ok(())
     })?;
-    let bar = progress::resumed_bar("Simulating", done, total);
+    let meter = meter(run);
     loop {
-        step(run, &|replications| bar.inc(replications))?;
+        step(run, &meter)?;
         if run.is_finished() {
             return Ok(());
         }

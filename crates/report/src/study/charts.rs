@@ -3,7 +3,7 @@
 use collinear_sim::{CellResults, Mean, Measure, Quantity};
 
 use super::grid::{Facet, Factor, Grid, Sheet};
-use super::words::title;
+use super::words::{ONE_MATRIX, title};
 use crate::{Axis, Document, Figure, Panel, Point, Series};
 
 /// With more lines than this, their intervals would hide each other.
@@ -24,12 +24,28 @@ pub(super) fn lines(document: &mut Document, grid: &Grid<'_>, measure: Measure) 
     let reports = |&a: &usize| cells.iter().any(|cell| cell.mean(a, measure).is_some());
     let charted: Vec<usize> = grid.shown.iter().copied().filter(reports).collect();
     let Some(&first) = charted.first() else { return };
+    let caveat = if grid.cells_with_one_matrix() > 0 { format!(" {ONE_MATRIX}") } else { String::new() };
     let Some(&x) = grid.axes().first() else {
         let names = Axis::categories("", charted.iter().map(|&a| &grid.names[a]));
-        let points = charted.iter().zip(0..).map(|(&a, i)| point(f64::from(i), cells[0].mean(a, measure)));
-        let panel = Panel::new(names, Axis::linear(title(measure))).series(Series::points("", points));
+        let marks = charted.iter().zip(0..).map(|(&a, row)| {
+            let Mean { value, mcse } =
+                cells[0].mean(a, measure).unwrap_or(Mean { value: f64::NAN, mcse: None });
+            let margin = 1.96 * mcse.unwrap_or(f64::NAN);
+            // A line of one point is a marker that stays in the middle of its row.
+            Series::marked_line(
+                "",
+                [Point::new(value, f64::from(row)).between(value - margin, value + margin)],
+            )
+            .like(&grid.names[a])
+        });
+        let panel = Panel::new(Axis::linear(title(measure)), names).all_series(marks);
         document.figure(
-            Figure::new(measure.to_string(), format!("{}, with 95% intervals.", title(measure))).panel(panel),
+            Figure::new(
+                measure.to_string(),
+                format!("{}, with 95% Monte Carlo intervals.{caveat}", title(measure)),
+            )
+            .panel(panel)
+            .style_order(&grid.names),
         );
         return;
     };
@@ -40,6 +56,7 @@ pub(super) fn lines(document: &mut Document, grid: &Grid<'_>, measure: Measure) 
         true => ". With so many estimators, their Monte Carlo intervals are not drawn.",
         false => ", with 95% Monte Carlo intervals.",
     };
+    caption += &caveat;
     if charted.len() < grid.shown.iter().filter(|&&a| estimators[a].has(measure)).count() {
         caption += " Estimators for which it is undefined are left out; the table says why.";
     }
@@ -125,8 +142,8 @@ pub(super) fn add_figures<'a>(
 }
 
 fn is_a_size(measure: Measure) -> bool {
-    use Quantity::{CoefMse, K, PredictionMse, ResidualSe};
-    matches!(measure.quantity(), CoefMse | PredictionMse | ResidualSe | K)
+    use Quantity::{K, Penalty, ResidualSe};
+    (measure.quantity().is_loss() || matches!(measure.quantity(), ResidualSe | K | Penalty))
         && !matches!(measure, Measure::BeatsOls(_))
 }
 

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 
-use collinear_sim::{CellResults, Key, Results};
+use collinear_sim::{CellResults, Key, Predictors, Results};
 
 use super::choices::Choices;
 use super::maths;
@@ -76,6 +76,12 @@ impl<'a> Grid<'a> {
             spellings,
             shown,
         }
+    }
+
+    /// How many cells draw their predictors once.
+    pub fn cells_with_one_matrix(&self) -> usize {
+        let cells = self.results.cells.iter().map(|it| &it.cell);
+        cells.filter(|it| it.predictors == Predictors::Fixed && it.matrices.is_none()).count()
     }
 
     /// The factors that may go along an axis, the best first: the user's choice, then numbers, then many

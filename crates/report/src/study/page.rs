@@ -1,10 +1,10 @@
 //! A study's report and its summary.
 
-use collinear_sim::{Length, Measure, Results, Standing};
+use collinear_sim::{Length, Measure, Quantity, Results, Standing};
 
 use super::choices::Choices;
 use super::grid::{Factor, Grid, resolved_design};
-use super::words::{definition, describe, title};
+use super::words::{ONE_MATRIX, definition, describe, title};
 use super::{charts, tables, winners};
 use crate::{Align, Cell, Document, Table, number};
 
@@ -98,6 +98,12 @@ fn overview(grid: &Grid<'_>) -> Document {
         "{cells} of {length}, from seed {}. Every estimator sees the same draws.",
         study.seed()
     ));
+    if study.estimators().iter().any(|it| it.has(Measure::Mean(Quantity::K))) {
+        document.paragraph(study.penalty_matrix());
+    }
+    if grid.cells_with_one_matrix() > 0 {
+        document.paragraph(format!("{ONE_MATRIX} To average over several, set matrices = 20 in the design."));
+    }
     let ranked: Vec<Measure> = measures(results).into_iter().filter(|&measure| is_ranked(measure)).collect();
     if !ranked.is_empty() && study.estimators().len() > 1 {
         document.table(scoreboard(grid, &ranked));
@@ -147,9 +153,10 @@ fn set_up(document: &mut Document, grid: &Grid<'_>) {
     if results.cells.iter().any(|it| it.cell.population_r2.or(it.cell.beta_norm).is_none()) {
         design.note("β has length 1, unless its values are given or fitted.");
     }
-    estimators.note(
-        "Predictors are centred and scaled to unit length. λ are the eigenvalues of their correlation matrix, α the \
-         least-squares coefficients of its components, kⱼ = s²/αⱼ², mⱼ = √kⱼ and tⱼ = λⱼs²/((n−p)s² + λⱼαⱼ²).",
-    );
+    estimators.note(format!(
+        "{} λ are the eigenvalues of the matrix that k is added to, α the least-squares coefficients of its components, kⱼ = s²/αⱼ², \
+         mⱼ = √kⱼ and tⱼ = λⱼs²/((n−p)s² + λⱼαⱼ²).",
+        results.study.penalty_matrix()
+    ));
     document.heading("Set-up").table(design).table(estimators);
 }

@@ -4,7 +4,7 @@ use collinear_sim::{CellResults, Estimate, Events, Key, Mean, Measure, Note, Sta
 
 use super::grid::{Factor, Grid};
 use super::winners::best;
-use super::words::{capitalised, title};
+use super::words::{ONE_MATRIX, capitalised, title};
 use crate::{Align, Cell, Table, number};
 
 /// The characters that fit across a page in small type, and that a value takes with its SE and without.
@@ -91,8 +91,9 @@ fn table(grid: &Grid<'_>, measure: Measure, columns: &[Column], caption: String)
         Column::BestValue => "its value",
     };
     let header = keys.iter().map(|it| it.symbol()).chain(columns.iter().map(heading));
-    let (mut table, mut footnotes) =
-        (Table::new(caption, header).align(0..keys.len(), Align::Left), Footnotes::default());
+    let mut table = Table::new(caption, header).align(0..keys.len(), Align::Left);
+    let all_have_one_matrix = grid.cells_with_one_matrix() == grid.results.cells.len();
+    let mut footnotes = Footnotes { all_have_one_matrix, ..Footnotes::default() };
     let bare = |mean: Option<Mean>| mean.map_or("–".into(), |mean| Cell::number(mean.value, 4));
     let shown = |mean| if grid.choices.no_errors { bare(mean) } else { with_error(mean) };
     for cell in &grid.results.cells {
@@ -118,6 +119,8 @@ fn table(grid: &Grid<'_>, measure: Measure, columns: &[Column], caption: String)
 #[derive(Default)]
 struct Footnotes {
     ranked: bool,
+    /// The table then says so once, and not by a mark on every value.
+    all_have_one_matrix: bool,
     /// Each with the most undefined replications in any cell that it marks.
     notes: Vec<(Note, u64)>,
 }
@@ -130,7 +133,8 @@ impl Footnotes {
             Some(Standing::Tied(_)) => "†",
             _ => "",
         };
-        let note = estimate.note.map_or("", |note| self.mark_for(note, estimate.undefined));
+        let note = estimate.note.filter(|&note| !(self.all_have_one_matrix && note == Note::OneMatrix));
+        let note = note.map_or("", |note| self.mark_for(note, estimate.undefined));
         value.strong(standing == "*").mark([standing, note].concat())
     }
 
@@ -148,6 +152,9 @@ impl Footnotes {
             table.note(
                 "* The best in its cell. † Tied with it: the paired difference is within two of its SEs.",
             );
+        }
+        if self.all_have_one_matrix {
+            table.note(ONE_MATRIX);
         }
         for (&(note, undefined), mark) in self.notes.iter().zip(MARKS.iter().cycle()) {
             let count = if undefined > 0 {

@@ -7,7 +7,7 @@ pub fn title(measure: Measure) -> String {
     match measure {
         Measure::Mean(quantity) => {
             let (noun, _) = describe(quantity);
-            if matches!(quantity, Quantity::K | Quantity::D) {
+            if matches!(quantity, Quantity::K | Quantity::D | Quantity::Penalty) {
                 format!("Mean {noun}")
             } else {
                 capitalised(noun)
@@ -28,9 +28,11 @@ pub fn definition(measure: Measure) -> String {
     let (noun, formula) = describe(measure.quantity());
     match measure {
         Measure::Median(_) => format!("{measure} is the median of {formula}, to within 0.5%."),
-        Measure::Bias2 => format!("{measure} is ‖mean b − β‖², over the slopes."),
+        Measure::Bias2 => format!(
+            "{measure} is ‖E b − β‖², over the slopes. It is estimated without bias, so it can fall a little below zero."
+        ),
         Measure::Variance => {
-            format!("{measure} is the mean of ‖b − mean b‖². With bias2 it adds up to coef_mse.")
+            format!("{measure} is the mean of ‖b − E b‖². With bias2 it adds up to coef_mse.")
         }
         Measure::Efficiency(_) => {
             format!("{measure} is the {noun} of least squares over the estimator's. Above 1 is better.")
@@ -56,9 +58,18 @@ pub fn describe(quantity: Quantity) -> (&'static str, &'static str) {
             "coverage",
             "the share of slopes inside b ± t·SE, a nominal 95% interval that ignores bias and tuning",
         ),
-        Quantity::K => ("k", "the chosen penalty"),
-        Quantity::D => ("d", "Liu's chosen d"),
-        _ => ("components", "the chosen number of components"),
+        Quantity::K => ("k", "the chosen k"),
+        Quantity::D => ("d", "the chosen d"),
+        Quantity::Components => ("components", "the chosen number of components"),
+        Quantity::ModelError => ("model error", "(b − β)'Σ(b − β)"),
+        Quantity::AbsoluteError => ("absolute error", "the slopes' absolute error Σ|b − β|"),
+        Quantity::TruePositives => {
+            ("true positives", "the number of non-zero slopes that the estimator keeps")
+        }
+        Quantity::FalsePositives => ("false positives", "the number of zero slopes that the estimator keeps"),
+        Quantity::Penalty => ("penalty", "the chosen penalty of the lasso or the elastic net"),
+        Quantity::Size => ("subset size", "the chosen number of predictors"),
+        _ => ("value", "the quantity of that name"),
     }
 }
 
@@ -75,6 +86,7 @@ pub fn symbol(key: Key) -> &'static str {
         Key::Sigma => "σ",
         Key::PopulationR2 => "population R²",
         Key::BetaNorm => "‖β‖",
+        Key::ValidationRows => "validation rows",
         _ => key.name(),
     }
 }
@@ -83,9 +95,14 @@ pub fn symbol(key: Key) -> &'static str {
 pub fn stated(key: Key, level: &str) -> String {
     match key {
         Key::Structure | Key::Predictors | Key::Rescale => level.into(),
+        Key::Outliers => format!("outliers: {level}"),
         Key::Errors => format!("{level} errors"),
         Key::Beta if level.chars().all(char::is_alphabetic) => format!("{level} β"),
         Key::Beta => format!("β: {level}"),
         _ => format!("{} = {level}", symbol(key)),
     }
 }
+
+/// What a reader must know where every replication of a cell has the same drawn predictors.
+pub const ONE_MATRIX: &str = "With fixed predictors, the Monte Carlo errors leave out the draw of X, and another seed \
+                              can give very different values.";
