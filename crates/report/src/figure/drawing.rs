@@ -7,10 +7,10 @@ use resvg::usvg::Tree;
 use svg2pdf::{ConversionOptions, PageOptions};
 
 use super::fonts::{self, Font};
-use super::layout;
 use super::model::Figure;
 use super::paint::{self, Reader};
 use super::scene::Scene;
+use super::{layout, pdf};
 
 const MOST_PNG_PIXELS: f64 = 8e6;
 /// usvg reads a million elements.
@@ -71,7 +71,9 @@ impl Drawing {
             svg2pdf::to_pdf(self.parsed(), options, PageOptions { dpi: 96.0 })
         };
         // Text with a missing character, or in a font that cannot be subset, goes in as outlines.
-        convert(true).or_else(|_| convert(false)).expect("outlines and flat colours always convert")
+        let file =
+            convert(true).or_else(|_| convert(false)).expect("outlines and flat colours always convert");
+        pdf::canonical(&file).unwrap_or(file)
     }
 
     /// The stretches of text that no font has, which the PNG and the PDF show as boxes.

@@ -13,6 +13,7 @@ mod model;
 mod paint;
 mod palette;
 mod panel;
+mod pdf;
 mod pen;
 mod scene;
 mod text;

@@ -6,7 +6,7 @@ use serde_json::{Map, json};
 use super::grid::resolved_design;
 use crate::Document;
 
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
 /// The study with every default filled in, its seed and this version, as JSON. It also lists the
 /// figures of its `report`.

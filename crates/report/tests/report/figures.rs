@@ -156,3 +156,13 @@ fn text_that_no_font_has_is_reported_and_still_converts() {
     let plain = titled("λ₁ سعر").draw();
     assert!(plain.missing_text().is_empty() && String::from_utf8_lossy(&plain.pdf()).contains("DejaVuSans"));
 }
+
+#[test]
+fn a_figure_always_gives_the_same_pdf() {
+    let band = |i| {
+        Series::line(format!("{i}"), [0.0, 1.0].map(|x| Point::new(x, f64::from(i)).within(0.7))).banded()
+    };
+    let panel = Panel::new(Axis::linear("x"), Axis::linear("y")).title("bold").all_series((0..5).map(band));
+    let (figure, first) = (figure(panel.clone()), figure(panel).draw().pdf());
+    assert!((0..8).all(|_| figure.draw().pdf() == first));
+}
