@@ -9,10 +9,11 @@ use collinear_files::{Guard, Output, remove_leftovers};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::Named;
-
 const LOCK: &str = ".collinear.lock";
 const LEDGER_VERSION: u32 = 1;
+
+/// A file's name within a folder, and its contents.
+pub type Named = (String, Vec<u8>);
 
 /// A locked folder, with the ledger of what one kind of job wrote there.
 pub struct Folder {

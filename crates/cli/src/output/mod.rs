@@ -14,10 +14,7 @@ use collinear_files::{Guard, explain};
 use collinear_report::Figure;
 use rayon::prelude::*;
 
-pub use folder::Folder;
-
-/// A file's name within a folder, and its contents.
-pub type Named = (String, Vec<u8>);
+pub use folder::{Folder, Named};
 
 /// The reader of standard output has gone, as `head` does. The program ends quietly.
 #[derive(Debug)]

@@ -18,6 +18,7 @@ const PREAMBLE: &str = r"\usepackage[margin=2cm]{geometry}
 \usepackage{booktabs,float,longtable,graphicx}
 \setlength{\parindent}{0pt}
 \setlength{\parskip}{1ex}
+\setlength{\belowcaptionskip}{1ex}
 \begin{document}
 ";
 

@@ -14,9 +14,12 @@ impl<'a> Styles<'a> {
     pub fn new(first: &'a [String], panels: &'a [Panel]) -> Self {
         let mut names: Vec<&str> = first.iter().map(String::as_str).collect();
         for panel in panels {
-            let categories = panel.tiles.iter().map(|tile| tile.category.as_str());
-            for name in panel.series.iter().map(Series::style_name).chain(categories) {
-                if !name.is_empty() && !names.contains(&name) {
+            let categories =
+                panel.tiles.iter().map(|tile| tile.category.as_str()).filter(|it| !it.is_empty());
+            // Series with no name share a style of their own, unless they are faint, and so grey.
+            let coloured = panel.series.iter().filter(|it| !(it.faint && it.style_name().is_empty()));
+            for name in coloured.map(Series::style_name).chain(categories) {
+                if !names.contains(&name) {
                     names.push(name);
                 }
             }

@@ -166,3 +166,10 @@ fn a_figure_always_gives_the_same_pdf() {
     let (figure, first) = (figure(panel.clone()), figure(panel).draw().pdf());
     assert!((0..8).all(|_| figure.draw().pdf() == first));
 }
+
+#[test]
+fn a_named_series_differs_from_an_unnamed_one() {
+    let series = ["", "far out"].map(|name| Series::line(name, [(0.0, 0.0), (1.0, 1.0)]));
+    let svg = figure(Panel::new(Axis::linear("x"), Axis::linear("y")).all_series(series)).svg();
+    assert!(paths(&svg).len() == 1 && svg.contains("#D55E00"));
+}
