@@ -15,7 +15,7 @@ const BYTES_FOR_A_BAR: u64 = 20 << 20;
 
 #[derive(Args)]
 pub struct FileOptions {
-    /// CSV, TSV, space-aligned text or a workbook; - reads standard input
+    /// CSV, TSV, space-aligned text, a workbook or Parquet; - reads standard input
     pub file: PathBuf,
     /// A further marker of a missing value; may be repeated
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true, help_heading = "Reading")]

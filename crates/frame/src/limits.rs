@@ -6,6 +6,9 @@ pub const COLUMNS: usize = 200_000;
 pub const ROW_BYTES: usize = 64 << 20;
 /// Bytes in a workbook, which has to be held whole.
 pub const WORKBOOK_BYTES: usize = 512 << 20;
+/// A sheet's table may have this many cells for each that is in use, or else [`SPARSE_CELLS`] in all.
+pub const SPARSENESS: usize = 50;
+pub const SPARSE_CELLS: usize = 20_000_000;
 /// Categories in one column.
 pub const LEVELS: usize = 5_000;
 /// Bytes in a formula.

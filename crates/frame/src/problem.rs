@@ -37,6 +37,8 @@ pub enum Problem {
     UnknownCode,
     /// A line to be skipped is not in the data, which end on this one.
     NoSuchLine(usize),
+    /// A sheet's table is vast and nearly empty.
+    TooSparse,
     /// A cell has a formula but not its result.
     Uncalculated,
     /// The workbook reader gave up, for this reason.
@@ -173,11 +175,14 @@ impl Problem {
             Self::NoSuchLine(last) => {
                 format!("the data end at {last}, so this cannot be skipped; correct {skip}")
             }
-            Self::Uncalculated => {
-                "the cell's formula has no stored value; open the workbook in a spreadsheet \
-                                   program and save it, so that its formulas are calculated"
-                    .into()
-            }
+            Self::TooSparse => format!(
+                "the sheet's cells are scattered over a table more than {} times their number; copy the data to a \
+                 sheet of their own",
+                limits::SPARSENESS
+            ),
+            Self::Uncalculated => "the formulas have no stored values; open the workbook in a spreadsheet \
+                                   program and save it, so that they are calculated"
+                .into(),
             Self::Workbook(cause) => format!(
                 "cannot be read as a workbook ({cause}); if it is cut short, zipped or has a password, save it \
                  again as plain xlsx or CSV"

@@ -84,6 +84,8 @@ pub enum Notation {
     PointByCustom,
     /// Nothing shows it, and semicolons, or 867 beside it, make `1.234` ambiguous too.
     Unknown,
+    /// Numbers are stored as numbers, so those that are text show their mark column by column.
+    Typed,
 }
 
 impl Notation {
@@ -91,7 +93,7 @@ impl Notation {
     pub fn mark(self) -> Option<DecimalMark> {
         match self {
             Self::Stated(mark) | Self::Observed(mark) => Some(mark),
-            Self::PointByCustom => Some(DecimalMark::Point),
+            Self::PointByCustom | Self::Typed => Some(DecimalMark::Point),
             Self::Unknown => None,
         }
     }

@@ -48,7 +48,7 @@ pub enum Stored {
         is_ordered: bool,
     },
     /// Nothing: the cells have this type, which no model can use.
-    #[allow(dead_code)]
+    #[cfg_attr(not(feature = "parquet"), allow(dead_code))]
     Other(&'static str),
 }
 
@@ -124,11 +124,17 @@ impl Column {
         self.push(value.unwrap_or(f64::NAN))
     }
 
+    #[inline]
     pub(crate) fn push(&mut self, value: f64) -> Result<(), Error> {
         reserve(&mut self.numbers, 1)?;
         self.may_have_gaps |= !value.is_finite();
         self.numbers.push(value);
         Ok(())
+    }
+
+    /// Adds empty cells until there are so many `rows`.
+    pub(crate) fn pad(&mut self, rows: usize) -> Result<(), Error> {
+        (self.numbers.len()..rows).try_for_each(|_| self.push(f64::NAN))
     }
 
     /// Makes room for an estimated number of rows.

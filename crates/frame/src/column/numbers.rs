@@ -115,6 +115,14 @@ impl Column {
             Notation::Observed(mark) => votes.winner().or(Some(mark)),
             Notation::PointByCustom if has_plain_fraction => Some(DecimalMark::Point),
             Notation::PointByCustom | Notation::Unknown => votes.winner(),
+            Notation::Typed => votes.winner().or_else(|| {
+                let could_have_thousands = self.words.iter().any(|(_, word)| word.contains(','))
+                    || self
+                        .numbers
+                        .iter()
+                        .any(|value| value.fract() == 0.0 && (10.0..1000.0).contains(&value.abs()));
+                (!could_have_thousands).then_some(DecimalMark::Point)
+            }),
         }
     }
 

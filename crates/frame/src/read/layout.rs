@@ -67,7 +67,8 @@ impl Layout {
         }
     }
 
-    fn of(sample: &Sample, options: &ReadOptions) -> Result<Self, Error> {
+    /// The layout of a `sample` that has rows.
+    pub fn of(sample: &Sample, options: &ReadOptions) -> Result<Self, Error> {
         let header = sample.header();
         let row = &sample.rows[header.row()];
         let mut notes = Vec::new();

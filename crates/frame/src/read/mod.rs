@@ -5,9 +5,12 @@ mod decode;
 mod fields;
 mod layout;
 mod margins;
+#[cfg(feature = "parquet")]
+mod parquet;
 mod reader;
 mod run;
 mod sample;
+mod sheet;
 mod statistics;
 mod summaries;
 mod text;

@@ -8,7 +8,10 @@ use std::{
     path::Path,
 };
 
-use super::{decode::TextStream, margins, text, workbook};
+use super::{
+    decode::{Progress, TextStream},
+    margins, text, workbook,
+};
 use crate::{
     Column, Error, Numbering, Problem, ReadOptions, Table, cell::Notation, column::Stored, limits,
     lines::Lines,
@@ -77,19 +80,19 @@ impl<'a> Reader<'a> {
     fn cells(self, source: &mut dyn Read, size: Option<u64>) -> Result<Table, Error> {
         let progress = |bytes| (self.watcher)(bytes).continue_value().ok_or(Problem::Cancelled);
         let mut magic = Vec::new();
-        source.take(4).read_to_end(&mut magic).map_err(Problem::from)?;
+        source.take(5).read_to_end(&mut magic).map_err(Problem::from)?;
         let mut source = magic.as_slice().chain(source);
         if workbook::is_workbook(&magic) {
-            let (sheet, note) =
-                workbook::sheet_as_text(source, self.options, &|bytes| drop(progress(bytes)))?;
-            let options = ReadOptions { separator: Some(b'\t'), ..self.options.clone() };
-            let mut table =
-                text::read(TextStream::new(&mut sheet.as_slice(), None, &|_| Ok(()))?, None, &options)?;
-            table.notes.splice(..0, note);
-            table.is_text = false;
-            Ok(table)
+            let bytes = whole(source.take(limits::WORKBOOK_BYTES as u64 + 1), &progress)?;
+            if bytes.len() > limits::WORKBOOK_BYTES {
+                let limit = limits::WORKBOOK_BYTES >> 20;
+                return Err(Problem::Workbook(format!("it is over the limit of {limit} MiB")).into());
+            }
+            workbook::read(&bytes, self.options, &progress)
         } else if self.options.sheet.is_some() {
             Err(Problem::NoSheets.into())
+        } else if is_parquet(&magic) {
+            numbered_rows(parquet_columns(source, &progress)?, self.options)
         } else {
             text::read(
                 TextStream::new(&mut source, self.options.encoding.as_deref(), &progress)?,
@@ -98,6 +101,33 @@ impl<'a> Reader<'a> {
             )
         }
     }
+}
+
+/// A column's name could start with `PAR1`, but the bytes of a page's header could not follow it.
+fn is_parquet(magic: &[u8]) -> bool {
+    magic.starts_with(b"PAR1")
+        && magic.get(4).is_some_and(|byte| byte.is_ascii_control() && !byte.is_ascii_whitespace())
+}
+
+#[cfg(feature = "parquet")]
+fn parquet_columns(source: impl Read, progress: Progress) -> Result<Vec<Column>, Error> {
+    let bytes = whole(source, progress)?;
+    let size = bytes.len() as u64;
+    super::parquet::columns(bytes, &|| progress(size))
+}
+
+#[cfg(not(feature = "parquet"))]
+fn parquet_columns(_: impl Read, _: Progress) -> Result<Vec<Column>, Error> {
+    Err(Problem::NoParquet.into())
+}
+
+/// All of `source`, for a format that is not read from its start.
+fn whole(mut source: impl Read, progress: Progress) -> Result<Vec<u8>, Problem> {
+    let mut bytes = Vec::new();
+    while source.by_ref().take(8 << 20).read_to_end(&mut bytes)? > 0 {
+        progress(bytes.len() as u64)?;
+    }
+    Ok(bytes)
 }
 
 impl fmt::Debug for Reader<'_> {
@@ -166,8 +196,7 @@ fn numbered_rows(columns: Vec<Column>, options: &ReadOptions) -> Result<Table, E
                 .placed(|it| it.numbering = Numbering::Row));
         }
     }
-    let mut table =
-        Table::new(columns, options.decimal.map_or(Notation::PointByCustom, Notation::Stated), options);
+    let mut table = Table::new(columns, options.decimal.map_or(Notation::Typed, Notation::Stated), options);
     (table.rows, table.lines, table.numbering) = (expected, Lines::counting(), Numbering::Row);
     Ok(table)
 }

@@ -11,7 +11,7 @@ use crate::{
     limits,
 };
 
-const MOST_ROWS: usize = 200;
+pub const MOST_ROWS: usize = 200;
 /// Once the sample has this many bytes, [`FEWEST_ROWS`] more rows complete it.
 const ENOUGH_BYTES: usize = 16 << 10;
 pub const FEWEST_ROWS: usize = 5;
@@ -20,6 +20,17 @@ pub struct Cell<'a> {
     pub text: Cow<'a, str>,
     pub number: Option<Spelling>,
     is_word: bool,
+}
+
+impl<'a> Cell<'a> {
+    pub fn new(text: Cow<'a, str>, markers: &Markers) -> Self {
+        let number = Spelling::of(&text);
+        Self {
+            is_word: number.is_none() && !text.is_empty() && !markers.is_missing_number(&text),
+            text,
+            number,
+        }
+    }
 }
 
 /// A row that is not blank.
@@ -91,7 +102,10 @@ impl<'a> Sample<'a> {
     pub fn new(text: &'a [u8], separator: Separator, markers: &Markers) -> Self {
         let mut rows = Vec::new();
         let failure = split(text, separator, markers, &mut rows).err();
+        Self { failure, ..Self::of_rows(rows, separator) }
+    }
 
+    pub fn of_rows(rows: Vec<Row<'a>>, separator: Separator) -> Self {
         // Titles come first and notes are short, so late and long rows speak for the data.
         let mut cells_by_width = BTreeMap::new();
         for row in &rows[rows.len() / 2..] {
@@ -111,7 +125,7 @@ impl<'a> Sample<'a> {
         };
         let filled = (0..width).filter(is_filled).collect();
         let numeric = (0..width).filter(is_numeric).collect();
-        Self { separator, rows, failure, width, filled, numeric }
+        Self { separator, rows, failure: None, width, filled, numeric }
     }
 
     /// The header is the fullest row above the data. The sample must have rows.
@@ -194,9 +208,7 @@ fn split<'a>(
             // NumPy and gnuplot write the header as a comment.
             let is_comment_sign = separator == Separator::Spaces && cells.is_empty() && text == "#";
             if !is_comment_sign {
-                let number = Spelling::of(&text);
-                let is_word = number.is_none() && !text.is_empty() && !markers.is_missing_number(&text);
-                cells.push(Cell { text, number, is_word });
+                cells.push(Cell::new(text, markers));
             }
             if cells.len() > limits::COLUMNS {
                 return Err(crate::Problem::TooManyColumns.on_line(line));

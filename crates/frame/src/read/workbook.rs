@@ -1,113 +1,191 @@
-//! A workbook's sheet as tab-separated text, so that one set of rules reads both.
+//! The cells in use in a workbook's sheet.
 
 use std::io::{Cursor, Read};
 
-use calamine::{Data, Range, Reader};
+use calamine::{Data, DataRef, Dimensions, Reader, Sheet as Tab, SheetType, SheetVisible, Sheets};
 
-use crate::{
-    DecimalMark, Error, Note, Problem, ReadOptions,
-    cell::Spelling,
-    limits,
-    names::{Match, NameIndex},
-    resources::reserve,
+use super::{
+    decode::Progress,
+    sheet::{Sheet, Value},
 };
+use crate::{
+    Error, Note, Problem, ReadOptions, Table,
+    cell::{Moment, SECONDS_A_DAY},
+    names::{Match, NameIndex},
+    wording::abridged,
+};
+
+type Workbook<'a> = Sheets<Cursor<&'a [u8]>>;
+
+/// How many cells are read between chances to cancel.
+const CELLS_AT_A_TIME: usize = 1 << 16;
 
 /// Whether a file that starts with `magic` is a zip archive or an old Office file.
 pub fn is_workbook(magic: &[u8]) -> bool {
-    matches!(magic, b"PK\x03\x04" | b"\xd0\xcf\x11\xe0")
+    matches!(magic.first_chunk(), Some(b"PK\x03\x04" | b"\xd0\xcf\x11\xe0"))
 }
 
-/// The chosen sheet with a line for each row, and a note if others were passed over.
-pub fn sheet_as_text(
-    source: impl Read,
-    options: &ReadOptions,
-    progress: &dyn Fn(u64),
-) -> Result<(Vec<u8>, Option<Note>), Error> {
-    let mut bytes = Vec::new();
-    let mut source = source.take(limits::WORKBOOK_BYTES as u64 + 1);
-    source.read_to_end(&mut bytes).map_err(Problem::from)?;
-    if bytes.len() > limits::WORKBOOK_BYTES {
-        let limit = limits::WORKBOOK_BYTES >> 20;
-        return Err(Problem::Workbook(format!("it is over the limit of {limit} MiB")).into());
-    }
-    progress(bytes.len() as u64);
-
-    let unreadable = |error: calamine::Error| Problem::Workbook(error.to_string());
-    let mut workbook = calamine::open_workbook_auto_from_rs(Cursor::new(&bytes)).map_err(unreadable)?;
-    let sheets = workbook.sheet_names();
+/// The table in the sheet asked for, or else in the first visible sheet with numbers.
+pub fn read(bytes: &[u8], options: &ReadOptions, progress: Progress) -> Result<Table, Error> {
+    let mut workbook = calamine::open_workbook_auto_from_rs(Cursor::new(bytes)).map_err(unreadable)?;
+    let mut tabs = workbook.sheets_metadata().to_vec();
+    tabs.retain(|tab| tab.typ == SheetType::WorkSheet);
+    let visible: Vec<_> = tabs.iter().filter(|tab| tab.visible == SheetVisible::Visible).collect();
     let candidates = match &options.sheet {
-        Some(wanted) => std::slice::from_ref(find_sheet(wanted, &sheets)?),
-        None => &sheets,
+        Some(wanted) => vec![find(wanted, &tabs, &visible)?],
+        None => visible,
     };
-    // A cover sheet or notes may come before the data, so the first sheet of numbers is preferred.
+    // A cover sheet or notes may come before the data.
     let mut chosen = None;
-    for sheet in candidates {
-        let cells = workbook.worksheet_range(sheet).map_err(unreadable)?;
-        let is_table = has_table(&cells);
-        if is_table || chosen.is_none() && !cells.is_empty() {
-            chosen = Some((sheet, cells));
+    for Tab { name, .. } in candidates {
+        let sheet = cells(&mut workbook, name, &|| progress(bytes.len() as u64))?;
+        let is_table = sheet.has_table();
+        if is_table || chosen.is_none() && !sheet.is_empty() {
+            chosen = Some((name, sheet));
         }
         if is_table {
             break;
         }
     }
-    let (sheet, cells) = chosen.ok_or(Problem::Empty)?;
-    let note = (candidates.len() > 1).then(|| Note::SheetChosen(sheet.clone()));
-    Ok((as_text(&cells, options.decimal)?, note))
-}
-
-/// Whether there are at least two numbers below the first row.
-fn has_table(cells: &Range<Data>) -> bool {
-    let is_number = |cell: &Data| match cell {
-        Data::String(text) => Spelling::of(text.trim()).is_some(),
-        _ => matches!(cell, Data::Float(_) | Data::Int(_)),
-    };
-    let numbers = cells.rows().skip(1).flatten().filter(|cell| is_number(cell));
-    numbers.take(2).count() == 2
-}
-
-fn find_sheet<'a>(wanted: &str, sheets: &'a [String]) -> Result<&'a String, Problem> {
-    let position = match NameIndex::new(sheets.iter().map(String::as_str)).find(wanted) {
-        Match::One(position) => Some(position),
-        _ => wanted.parse().ok().and_then(|number: usize| number.checked_sub(1)),
-    };
-    position
-        .and_then(|position| sheets.get(position))
-        .ok_or_else(|| Problem::UnknownSheet { wanted: wanted.to_owned(), sheets: sheets.to_vec() })
-}
-
-fn as_text(cells: &Range<Data>, decimal: Option<DecimalMark>) -> Result<Vec<u8>, Error> {
-    // The byte-order mark settles the encoding, and the blank lines keep the sheet's row numbers.
-    let rows_above = cells.start().map_or(0, |(row, _)| row as usize);
-    let mut text = format!("\u{feff}{}", "\n".repeat(rows_above)).into_bytes();
-    for row in cells.rows() {
-        let fields: Vec<_> = row.iter().map(|cell| as_field(cell, decimal)).collect();
-        let line = fields.join("\t") + "\n";
-        reserve(&mut text, line.len())?;
-        text.extend_from_slice(line.as_bytes());
+    let (name, mut sheet) = chosen.ok_or(Problem::Empty)?;
+    if sheet.has_gaps() {
+        let regions = merged_regions(&mut workbook, name, bytes)?;
+        sheet.fill_down(regions.iter().map(|region| (region.start, region.end.0)))?;
     }
-    Ok(text)
+    let note = (options.sheet.is_none() && tabs.len() > 1).then(|| Note::SheetChosen(name.clone()));
+    let mut table = sheet.into_table(options).map_err(|error| error.explained_by(note.as_slice()))?;
+    table.notes.splice(..0, note);
+    Ok(table)
 }
 
-fn as_field(cell: &Data, decimal: Option<DecimalMark>) -> String {
-    match cell {
-        // Rust prints the shortest digits that read back exactly.
-        Data::Float(number) if decimal == Some(DecimalMark::Comma) => number.to_string().replace('.', ","),
-        Data::Float(number) => match number.to_string() {
-            // A fourth decimal keeps 1.234 from passing for thousands beside cells such as "2,5".
-            digits if Spelling::of(&digits).is_some_and(Spelling::is_ambiguous) => digits + "0",
-            digits => digits,
-        },
-        Data::Bool(truth) => truth.to_string().to_uppercase(),
-        Data::DateTime(moment) => {
-            let (year, month, day, hour, minute, second, _) = moment.to_ymd_hms_milli();
-            let date = format!("{year}-{month:02}-{day:02}");
-            match (hour, minute, second) {
-                (0, 0, 0) => date,
-                _ => format!("{date} {hour:02}:{minute:02}:{second:02}"),
+fn unreadable(error: impl ToString) -> Problem {
+    Problem::Workbook(error.to_string())
+}
+
+/// A name may be a hidden sheet's, but a position counts the sheets that a user sees.
+fn find<'a>(wanted: &str, tabs: &'a [Tab], visible: &[&'a Tab]) -> Result<&'a Tab, Problem> {
+    let found = match NameIndex::new(tabs.iter().map(|tab| tab.name.as_str())).find(wanted) {
+        Match::One(position) => tabs.get(position),
+        _ => wanted.parse().ok().and_then(|number: usize| visible.get(number.checked_sub(1)?).copied()),
+    };
+    let sheets = || visible.iter().map(|tab| tab.name.clone()).collect();
+    found.ok_or_else(|| Problem::UnknownSheet { wanted: abridged(wanted), sheets: sheets() })
+}
+
+/// Cells are streamed where the format allows, since a range is dense up to its farthest cell.
+fn cells(
+    workbook: &mut Workbook,
+    name: &str,
+    progress: &dyn Fn() -> Result<(), Problem>,
+) -> Result<Sheet, Error> {
+    let (mut sheet, mut count) = (Sheet::default(), 0);
+    let mut add = |at: (u32, u32), cell: &DataRef, is_formula: bool| {
+        count += 1;
+        if count % CELLS_AT_A_TIME == 0 {
+            progress()?;
+        }
+        let value = value(cell, &mut sheet)?;
+        sheet.push(at, value, is_formula)
+    };
+    match workbook {
+        Sheets::Xlsx(workbook) => {
+            let mut reader = workbook.worksheet_cells_reader(name).map_err(unreadable)?;
+            while let Some(cell) = reader.next_cell_with_formula_metadata().map_err(unreadable)? {
+                add(cell.pos, &cell.value, cell.formula.is_some())?;
             }
         }
-        Data::String(text) => format!("\"{}\"", text.replace('"', "\"\"").replace(['\n', '\r'], " ")),
-        other => other.to_string(),
+        Sheets::Xlsb(workbook) => {
+            let mut reader = workbook.worksheet_cells_reader(name).map_err(unreadable)?;
+            while let Some(cell) = reader.next_cell().map_err(unreadable)? {
+                add(cell.get_position(), cell.get_value(), false)?;
+            }
+        }
+        _ => {
+            let range = workbook.worksheet_range(name).map_err(unreadable)?;
+            let (top, left) = range.start().unwrap_or_default();
+            for (row, column, cell) in range.used_cells() {
+                add((top + row as u32, left + column as u32), &borrowed(cell), false)?;
+            }
+        }
     }
+    sheet.finish();
+    Ok(sheet)
+}
+
+fn borrowed(cell: &Data) -> DataRef<'_> {
+    match cell {
+        Data::Int(number) => DataRef::Int(*number),
+        Data::Float(number) => DataRef::Float(*number),
+        Data::String(text) => DataRef::SharedString(text),
+        Data::Bool(truth) => DataRef::Bool(*truth),
+        Data::DateTime(moment) => DataRef::DateTime(*moment),
+        Data::DateTimeIso(text) => DataRef::DateTimeIso(text.clone()),
+        Data::DurationIso(text) => DataRef::DurationIso(text.clone()),
+        Data::Error(error) => DataRef::Error(error.clone()),
+        Data::Empty => DataRef::Empty,
+    }
+}
+
+/// `None` for a cell with no value. Text is stored in `sheet`.
+fn value(cell: &DataRef, sheet: &mut Sheet) -> Result<Option<Value>, Error> {
+    Ok(Some(match cell {
+        DataRef::Empty => return Ok(None),
+        DataRef::Float(number) => Value::Number(*number),
+        DataRef::Int(number) => Value::Number(*number as f64),
+        DataRef::String(text) => sheet.text(text)?,
+        DataRef::SharedString(text) => sheet.text(text)?,
+        DataRef::Bool(truth) => sheet.text(if *truth { "TRUE" } else { "FALSE" })?,
+        DataRef::Error(_) => sheet.text("#N/A")?,
+        DataRef::DateTime(span) if span.is_duration() => Value::Duration(span.as_f64()),
+        DataRef::DateTime(moment) => {
+            let (year, month, day, ..) = moment.to_ymd_hms_milli();
+            let date = chrono::NaiveDate::from_ymd_opt(year.into(), month.into(), day.into());
+            // A time of day with no date counts from midnight.
+            let date = date.filter(|_| moment.as_f64() >= 1.0).map_or(0, |date| date.to_epoch_days());
+            Value::Date(f64::from(date) + moment.as_f64().fract())
+        }
+        DataRef::DateTimeIso(text) => match Moment::of(text).and_then(|moment| moment.days(false, 0)) {
+            Some(days) => Value::Date(days),
+            None => sheet.text(text)?,
+        },
+        DataRef::DurationIso(text) => match iso_duration(text) {
+            Some(days) => Value::Duration(days),
+            None => sheet.text(text)?,
+        },
+    }))
+}
+
+/// The days in a duration such as `PT30H15M00S`.
+fn iso_duration(text: &str) -> Option<f64> {
+    let (hours, rest) = text.strip_prefix("PT")?.split_once('H')?;
+    let (minutes, seconds) = rest.strip_suffix('S')?.split_once('M')?;
+    let [hours, minutes, seconds] = [hours, minutes, seconds].map(|part| part.parse::<f64>().ok());
+    Some((3600.0 * hours? + 60.0 * minutes? + seconds?) / SECONDS_A_DAY)
+}
+
+fn merged_regions(workbook: &mut Workbook, name: &str, bytes: &[u8]) -> Result<Vec<Dimensions>, Problem> {
+    match workbook {
+        Sheets::Xlsx(workbook) if mentions_merging(bytes).unwrap_or(true) => {
+            workbook.merge_cells_by_sheet_name(name).map_err(unreadable)
+        }
+        Sheets::Xlsb(workbook) => workbook.merge_cells_by_sheet_name(name).map_err(unreadable),
+        Sheets::Xls(workbook) => workbook.merge_cells_by_sheet_name(name).map_err(unreadable),
+        _ => Ok(Vec::new()),
+    }
+}
+
+/// Whether any sheet may have merged cells. Asking calamine parses the sheet again, which adds half to the time.
+fn mentions_merging(bytes: &[u8]) -> Option<bool> {
+    const TAG: &[u8] = b"mergeCell ";
+    let mut archive = zip::ZipArchive::new(Cursor::new(bytes)).ok()?;
+    for index in 0..archive.len() {
+        let (mut part, mut window) = (archive.by_index(index).ok()?, Vec::new());
+        while part.by_ref().take(1 << 16).read_to_end(&mut window).ok()? > 0 {
+            if memchr::memmem::find(&window, TAG).is_some() {
+                return Some(true);
+            }
+            window.drain(..window.len().saturating_sub(TAG.len()));
+        }
+    }
+    Some(false)
 }
