@@ -5,6 +5,7 @@ mod classics;
 mod files;
 mod nist;
 mod robust;
+mod traps;
 
 use std::path::Path;
 
@@ -18,12 +19,13 @@ pub use classics::models as classic_models;
 type Outcome = (&'static str, Result<String>);
 type Suite = fn(&Path) -> Vec<Outcome>;
 
-const SUITES: [(&str, Suite); 5] = [
+const SUITES: [(&str, Suite); 6] = [
     ("nist", nist::check),
     ("cases", cases::check),
     ("data", classics::check),
     ("data", robust::check),
     ("files", files::check),
+    ("traps", traps::check),
 ];
 
 pub fn run(dir: &Path) -> Result<()> {

@@ -88,13 +88,11 @@ impl Tally {
         }
     }
 
-    /// If `figure` is `value` to the digits shown, about how likely a row of data is to come as close.
-    ///
-    /// A spreadsheet sums more digits than it shows, so the rounding of the cells, to `unit`, adds up.
-    pub fn coincidence(&self, figure: f64, value: f64, unit: f64) -> Option<f64> {
+    /// If `figure` is `value` to the digits shown, give or take `slack`, about how likely data are to come as close.
+    pub fn coincidence(&self, figure: f64, value: f64, slack: f64) -> Option<f64> {
         let (miss, shown) = ((figure - value).abs(), last_place(figure));
         let scale = (self.high - self.low).max(figure.abs() - self.high.abs().max(self.low.abs()));
-        (miss <= 0.5 * shown + unit + 1e-9 * figure.abs()).then(|| (shown.max(2.0 * miss) / scale).min(1.0))
+        (miss <= 0.5 * shown + slack + 1e-9 * figure.abs()).then(|| (shown.max(2.0 * miss) / scale).min(1.0))
     }
 }
 

@@ -227,8 +227,14 @@ impl Search<'_> {
                 sorted.extend(data.map(|row| probe.values[row]).filter(|value| !value.is_nan()));
                 sorted.sort_by(f64::total_cmp);
             }
-            let is_rounded = statistic == Statistic::Sum && tally.count > 1.0 && probe.unit < 1.0;
-            let slack = if is_rounded { probe.unit * tally.count.sqrt() } else { 0.0 };
+            // A spreadsheet works with more digits than it shows, so the cells' rounding counts too.
+            let slack = match statistic {
+                _ if probe.unit == 1.0 || tally.count < 2.0 => 0.0,
+                Statistic::Sum => probe.unit * tally.count.sqrt(),
+                Statistic::Mean | Statistic::Spread => probe.unit / tally.count.sqrt(),
+                Statistic::Quartile => probe.unit / 2.0,
+                _ => 0.0,
+            };
             let values = tally.values(statistic, &sorted).into_iter().filter(|_| tally.count > 0.0);
             let Some(chance) =
                 values.filter_map(|value| tally.coincidence(figure, value, slack)).reduce(f64::min)

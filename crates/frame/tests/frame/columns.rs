@@ -84,6 +84,7 @@ fn levels_are_sorted_as_in_a_dictionary() {
         design(format!("y,g\n{body}"), formula).map(|design| design.terms)
     };
     assert_eq!(terms("Zed apple étang fig", "~ g").unwrap(), ["gétang", "gfig", "gZed"]);
+    assert_eq!(terms("Vest Øst Nord Ost Syd", "~ g").unwrap(), ["gOst", "gØst", "gSyd", "gVest"]);
     assert_eq!(terms("10 9 09 -1", "~ factor(g)").unwrap(), ["factor(g)9", "factor(g)10"]);
     assert_eq!(terms("1 2 3+ 1", "~ factor(g)").unwrap(), ["factor(g)2", "factor(g)3+"]);
     assert_refused(terms("no Yes yes", "~ g"), &["`yes` and `Yes`", "letter case"]);

@@ -71,3 +71,25 @@ fn mistakes_name_their_remedy() {
         assert_refused(design(DATA, formula), &[phrase]);
     }
 }
+
+#[test]
+fn names_are_those_of_r() {
+    let design = design(DATA, "y ~ as.factor(k) + I(a>2 & b<4) + log(b,2) + log(a, base = 3)").unwrap();
+    let names = ["as.factor(k)2", "as.factor(k)10", "I(a > 2 & b < 4)TRUE", "log(b, 2)", "log(a, base = 3)"];
+    assert_eq!(design.terms, names);
+    assert_eq!(rows(&design.x)[2][..], [1.0, 0.0, 0.0, 2.0, 1.0]);
+    assert_eq!(rows(&design.x)[3][..4], [0.0, 1.0, 1.0, -1.0]);
+    assert_eq!(design.recipe.apply(crate::read(DATA).unwrap()).unwrap().x, design.x);
+    assert_eq!(crate::design(DATA, "y ~ 0 + I(a > 2)").unwrap().terms, ["I(a > 2)FALSE", "I(a > 2)TRUE"]);
+    assert_refused(crate::design(DATA, "y ~ I(f == 'lo')"), &["a column of text gives its categories"]);
+}
+
+#[test]
+fn a_range_takes_the_columns_between_its_ends() {
+    let text = "900,902,fat,904,a b,z\n1,2,3,4,5,6\n2,1,5,3,7,1\n";
+    let terms = |formula| design(text, formula).map(|design| design.terms);
+    assert_eq!(terms("fat ~ columns(902:`a b`)").unwrap(), ["902", "904", "a b"]);
+    assert_eq!(terms("fat ~ . - columns(904:900)").unwrap(), ["a b", "z"]);
+    assert_eq!(terms("fat ~ z:columns(900:902)").unwrap(), ["z:900", "z:902"]);
+    assert_refused(terms("fat ~ columns(900:906)"), &["no column `906`"]);
+}

@@ -4,11 +4,14 @@ mod columns;
 mod files;
 mod formulas;
 mod fuzz;
+mod lags;
 mod limits;
+mod margins;
 mod prediction;
+mod side;
 mod workbooks;
 
-use collinear_frame::{Design, Error, Model, ReadOptions, Table};
+use collinear_frame::{Design, DesignOptions, Error, Model, ReadOptions, Table};
 use faer::Mat;
 
 fn options(change: impl FnOnce(&mut ReadOptions)) -> ReadOptions {
@@ -27,6 +30,16 @@ fn read(bytes: impl AsRef<[u8]>) -> Result<Table, Error> {
 
 fn design(bytes: impl AsRef<[u8]>, formula: &str) -> Result<Design, Error> {
     read(bytes)?.design(&Model::Formula(formula.into()))
+}
+
+fn design_with(
+    bytes: impl AsRef<[u8]>,
+    formula: &str,
+    change: impl FnOnce(&mut DesignOptions),
+) -> Result<Design, Error> {
+    let mut options = DesignOptions::default();
+    change(&mut options);
+    read(bytes)?.design_with(&Model::Formula(formula.into()), &options)
 }
 
 fn rows(x: &Mat<f64>) -> Vec<Vec<f64>> {

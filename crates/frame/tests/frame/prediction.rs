@@ -1,6 +1,6 @@
 //! Applying a recipe to new rows.
 
-use collinear_frame::{Error, Model, Note, Numbering, Recipe};
+use collinear_frame::{ApplyOptions, Error, Model, Note, Numbering, ReadOptions, Reader, Recipe};
 
 use crate::{assert_refused, design, options, read, read_with, rows};
 
@@ -105,4 +105,76 @@ fn a_damaged_recipe_is_refused() {
         let recipe = serde_json::from_str(&SAVED.replace(sound, damaged)).unwrap();
         assert_refused(applied(&recipe, "x\n8\n"), &["damaged"]);
     }
+}
+
+#[test]
+fn a_test_file_gives_its_response_lines_and_kept_cells() {
+    let recipe = recipe("log10(y) ~ x");
+    let mut wanted = ApplyOptions::default();
+    (wanted.response, wanted.keep) = (true, vec!["code".into(), "x".into()]);
+    let filler = "1,1,1\n".repeat(100_000);
+    let text = format!("y,code,x\n100,007,1.50\n\n0,12345678901234567890,2e0\n{filler}");
+    let table = read_with(text, &recipe.read_options(&ReadOptions::default(), &wanted.keep)).unwrap();
+    let new = recipe.apply_with(table, &wanted).unwrap();
+    assert!(matches!(new.y.unwrap()[..2], [2.0, undefined] if undefined.is_nan()));
+    assert_eq!((&new.lines[..2], &rows(&new.x).concat()[..2]), (&[2, 4][..], &[1.5, 2.0][..]));
+    assert_eq!(
+        [&new.kept[0].1[..2], &new.kept[1].1[..2]],
+        [["007", "12345678901234567890"], ["1.50", "2e0"]]
+    );
+}
+
+#[test]
+fn a_logarithm_can_be_undone() {
+    for response in ["log(y)", "log2(y)", "log10(y)", "log1p(y)", "log(y, 3)", "log(y + 0.5)"] {
+        let design = design(TRAINING, &format!("{response} ~ x")).unwrap();
+        let mut stored: Recipe = serde_json::from_str(SAVED).unwrap();
+        stored.set_response(response);
+        let logarithm = design.recipe.logarithm().unwrap();
+        assert_eq!((design.recipe.response(), stored.logarithm()), (Some(response), Some(logarithm.clone())));
+        assert!(
+            logarithm.column == "y" && (logarithm.undo(design.y.unwrap()[4]) - 5.0).abs() < 1e-14,
+            "{response}"
+        );
+    }
+    for response in ["y", "sqrt(y)", "log(y / x)"] {
+        assert_eq!(recipe(&format!("{response} ~ g")).logarithm(), None);
+    }
+}
+
+#[test]
+fn percentages_must_be_written_as_in_training() {
+    let percentages = design("y,x\n1,5%\n2,12%\n4,7%\n", "y ~ x").unwrap().recipe;
+    assert_eq!(applied(&percentages, "x\n10%\n0\n").unwrap(), [Some(vec![0.1]), Some(vec![0.0])]);
+    assert_refused(applied(&percentages, "x\n10\n"), &["line 2", "lacks the % sign"]);
+    assert_refused(applied(&recipe("y ~ x"), "x\n10%\n"), &["line 2", "has a % sign"]);
+}
+
+#[test]
+fn missing_values_are_filled_as_in_training() {
+    let text = "y,x,z,g,h\n1,1,5,a,u\n2,,,b,v\n3,4,6,,u\n4,9,8,a,v\n,50,1,b,u\n5,2,7,b,u\n";
+    let design = crate::design_with(text, "y ~ .", |it| it.fill_missing = true).unwrap();
+    assert_eq!(design.terms, ["x", "z", "gb", "g(missing)", "hv", "is.na(x)"]);
+    // The row without a response is dropped, and has no say in the medians.
+    assert_eq!(rows(&design.x)[1..3], [[3.0, 6.5, 1.0, 0.0, 1.0, 1.0], [4.0, 6.0, 0.0, 1.0, 0.0, 0.0]]);
+    let stored = serde_json::from_str(&serde_json::to_string(&design.recipe).unwrap()).unwrap();
+    let new = applied(&stored, "x,z,g,h\nNA,1,,u\n7,,a,v\n7,1,a,\n").unwrap();
+    assert_eq!(
+        new,
+        [Some(vec![3.0, 1.0, 0.0, 1.0, 0.0, 1.0]), Some(vec![7.0, 6.5, 0.0, 0.0, 1.0, 0.0]), None]
+    );
+}
+
+#[test]
+fn codes_keep_their_spelling_wherever_the_text_is() {
+    let text = format!("y,dx\n{}{}", "1,250.0\n2,250.00\n".repeat(40_000), "3,V45\n4,V58\n5,V45\n");
+    let path = std::env::temp_dir().join(format!("collinear-codes-{}.csv", std::process::id()));
+    std::fs::write(&path, text).unwrap();
+    let table = Reader::new(&ReadOptions::default()).open(&path);
+    std::fs::remove_file(path).unwrap();
+    let design = table.unwrap().design(&Model::Formula("y ~ factor(dx)".into())).unwrap();
+    assert_eq!(design.terms, ["factor(dx)250.00", "factor(dx)V45", "factor(dx)V58"]);
+    let new =
+        read_with("dx\n250.00\n250.0\n", &design.recipe.read_options(&ReadOptions::default(), &[])).unwrap();
+    assert_eq!(rows(&design.recipe.apply(new).unwrap().x), [[1.0, 0.0, 0.0], [0.0; 3]]);
 }

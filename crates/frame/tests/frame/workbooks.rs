@@ -1,7 +1,7 @@
 //! Spreadsheets.
 
 use collinear_frame::{Model, Note, Omission};
-use rust_xlsxwriter::{Format, Workbook, XlsxError};
+use rust_xlsxwriter::{Format, Formula, Workbook, Worksheet, XlsxError};
 
 use crate::{assert_refused, design, options, read, read_with, rows};
 
@@ -45,4 +45,33 @@ fn a_sheet_is_chosen_by_name_or_position() {
     }
     assert_refused(read_with(&bytes, &sheet("0")), &["`About`, `Plots`, `Later`"]);
     assert_refused(read_with("y,x\n1,2\n", &sheet("Plots")), &["no sheets"]);
+}
+
+/// A sheet with the columns `y` and `x` and three rows, after `change`.
+fn changed(change: impl FnOnce(&mut Worksheet) -> Result<&mut Worksheet, XlsxError>) -> Vec<u8> {
+    let mut workbook = Workbook::new();
+    let sheet = workbook.add_worksheet().write_row(1, 0, ["y", "x"]).unwrap();
+    change(sheet.write_column(2, 0, [1.5, 2.0, 4.0]).unwrap().write_column(2, 1, [3, 1, 2]).unwrap())
+        .unwrap();
+    workbook.save_to_buffer().unwrap()
+}
+
+#[test]
+fn stray_cells_and_merged_titles_change_nothing() {
+    for bytes in [
+        changed(|sheet| sheet.write(1_048_575, 16_383, "oops")),
+        changed(|sheet| sheet.write(1_048_575, 0, "oops")),
+        changed(|sheet| sheet.merge_range(0, 0, 0, 1, "Trial", &Format::new())),
+    ] {
+        assert_eq!(rows(&design(bytes, "y ~ .").unwrap().x).concat(), [3.0, 1.0, 2.0]);
+    }
+}
+
+#[test]
+fn cells_that_are_not_what_they_seem_are_named() {
+    let date = Format::new().set_num_format("d-mmm");
+    let converted = changed(|sheet| sheet.write_with_format(3, 1, 45_000, &date));
+    assert_refused(design(converted, "y ~ x"), &["line 4, column `x`", "`2023-03-15`"]);
+    let uncalculated = changed(|sheet| sheet.write_column(2, 1, [0; 3].map(|_| Formula::new("=A3^2"))));
+    assert_refused(design(uncalculated, "y ~ x"), &["line 3, column `x`", "no stored values"]);
 }
