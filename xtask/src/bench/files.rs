@@ -1,4 +1,4 @@
-//! The whole program, from a 200 MB CSV file to a fit and to predictions.
+//! The whole program, from a 200 MB CSV file to a fit and to predictions, and from other formats to a fit.
 
 use std::fs::File;
 use std::io::{BufWriter, Write};
@@ -47,6 +47,20 @@ pub fn run(table: &mut Table) -> Result<()> {
                 target,
             });
         }
+    }
+    other_formats(table, folder.path())
+}
+
+/// The peer writes these files, which spares this program a library to do so.
+fn other_formats(table: &mut Table, folder: &Path) -> Result<()> {
+    for (name, rows, target) in [("data.xlsx", 50_000, Some(1.2)), ("data.parquet", 1_000_000, None)] {
+        let mut peer =
+            process::python("formats_sklearn.py", &["scikit-learn", "polars", "fastexcel", "openpyxl"])?;
+        let data = folder.join(name);
+        let peer_seconds = process::self_timed(peer.arg(&data).args([&rows.to_string(), PENALTY]))?.seconds;
+        let ours = best(&["fit", &data.to_string_lossy(), "-y", "y", "--method", "ridge", "--k", PENALTY])?;
+        let work = &format!("{} {rows}×20 to ridge", name.trim_start_matches("data."));
+        table.add(Row { work, ours, peer: "polars", peer_seconds, target });
     }
     Ok(())
 }
