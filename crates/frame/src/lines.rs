@@ -1,6 +1,9 @@
 //! Where in its file each row stands.
 
-use crate::{Error, resources::reserve};
+use crate::{
+    Error,
+    resources::{expect_to_fill, reserve},
+};
 
 /// The line on which each row starts, stored only where it is not the line after the previous row's.
 #[derive(Clone, Default)]
@@ -38,6 +41,7 @@ impl Lines {
     pub fn all(&self, rows: usize) -> Result<Vec<usize>, Error> {
         let mut lines = Vec::new();
         reserve(&mut lines, rows)?;
+        expect_to_fill(lines.as_ptr(), rows);
         let ends = self.jumps.iter().skip(1).map(|&(row, _)| row.min(rows)).chain([rows]);
         for (&(row, line), end) in self.jumps.iter().zip(ends) {
             lines.extend(line..line + end.saturating_sub(row));

@@ -16,10 +16,10 @@ pub fn reserve<T>(buffer: &mut Vec<T>, additional: usize) -> Result<(), Error> {
 /// request, faults on small pages are otherwise a third of the time that a large file takes.
 #[cfg(target_os = "linux")]
 #[allow(unsafe_code)]
-pub fn expect_to_fill(start: *const f64, len: usize) {
+pub fn expect_to_fill<T>(start: *const T, len: usize) {
     // Whole small pages are covered, so that neighbouring buffers can share a huge one.
     let first = start.addr() / 4096 * 4096;
-    let bytes = start.addr() - first + len * size_of::<f64>();
+    let bytes = start.addr() - first + len * size_of::<T>();
     if bytes >= 128 << 10 {
         // SAFETY: this advice changes no contents and no access rights, whatever the address.
         unsafe { libc::madvise(start.with_addr(first).cast_mut().cast(), bytes, libc::MADV_HUGEPAGE) };
@@ -27,12 +27,13 @@ pub fn expect_to_fill(start: *const f64, len: usize) {
 }
 
 #[cfg(not(target_os = "linux"))]
-pub fn expect_to_fill(_: *const f64, _: usize) {}
+pub fn expect_to_fill<T>(_: *const T, _: usize) {}
 
 /// A fallible `vec![value; len]`.
 pub fn filled<T: Clone>(value: T, len: usize) -> Result<Vec<T>, Error> {
     let mut buffer = Vec::new();
     reserve(&mut buffer, len)?;
+    expect_to_fill(buffer.as_ptr(), len);
     buffer.resize(len, value);
     Ok(buffer)
 }
@@ -41,6 +42,7 @@ pub fn filled<T: Clone>(value: T, len: usize) -> Result<Vec<T>, Error> {
 pub fn copied<T: Clone>(items: &[T]) -> Result<Vec<T>, Error> {
     let mut buffer = Vec::new();
     reserve(&mut buffer, items.len())?;
+    expect_to_fill(buffer.as_ptr(), items.len());
     buffer.extend_from_slice(items);
     Ok(buffer)
 }

@@ -1,7 +1,7 @@
 //! A short cut to [`plain_number`](super::plain_number), which is where the time goes in a large file.
 //!
 //! A field is loaded into vectors that end where it ends, and the bytes before it are masked out.
-//! Anything unusual is declined.
+//! Anything unusual is declined. With `fast_float2` alone, a 200 MB file takes about 60% longer to read.
 
 use wide::{bytemuck::cast, i16x8, i32x4, i32x8, u8x16, u16x8};
 

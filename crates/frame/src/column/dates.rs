@@ -14,17 +14,6 @@ impl Column {
         let refusal = |row, problem: fn(String) -> Problem| {
             self.error_at(row, problem(abridged(&self.written(row))), context)
         };
-        let mut moments: Vec<(usize, Moment)> = Vec::new();
-        let mut previous = None;
-        for (row, text) in self.texts().filter(|(_, text)| !context.markers.is_missing_number(text)) {
-            let moment = match previous {
-                Some((same, moment)) if same == text => moment,
-                _ => Moment::of(text).ok_or_else(|| refusal(row, Problem::NotTime))?,
-            };
-            previous = Some((text, moment));
-            reserve(&mut moments, 1)?;
-            moments.push((row, moment));
-        }
         let mut days = match self.stored {
             Stored::Dates => copied(&self.numbers)?,
             Stored::Numbers if let Some(row) = self.numbers.iter().position(|value| !value.is_nan()) => {
@@ -32,6 +21,27 @@ impl Column {
             }
             _ => filled(f64::NAN, self.numbers.len())?,
         };
+        // Most dates are plain at once, and the others wait for the whole column.
+        let (mut moments, mut previous) = (Vec::new(), ("", f64::NAN));
+        for (row, text) in self.texts() {
+            if text == previous.0 {
+                days[row] = previous.1;
+                continue;
+            }
+            match Moment::of(text).filter(|_| !context.markers.is_added(text)) {
+                Some(moment) if moment.may_be_swapped || moment.year < 100 => {
+                    reserve(&mut moments, 1)?;
+                    moments.push((row, moment));
+                }
+                None if context.markers.is_missing_number(text) => {}
+                moment => {
+                    days[row] = moment
+                        .and_then(|it| it.days(false, 0))
+                        .ok_or_else(|| refusal(row, Problem::NotTime))?;
+                    previous = (text, days[row]);
+                }
+            }
+        }
         let first_year = first_year(&moments);
         let is_day_first =
             is_day_first(&moments, first_year).map_err(|row| refusal(row, Problem::AmbiguousDate))?;

@@ -68,6 +68,7 @@ impl Reading {
         reading.side = match (&reading.categories, usage.job) {
             (_, Some(job)) => Values::of(column, kind, Some(job), context)?,
             _ if kind == Kind::Empty || reading.could_be_label => None,
+            _ if omission == Some(Omission::Labels) && column.numbers.len() > side::MOST_NAMED_ROWS => None,
             (Some(categories), _) if matches!(kind, Kind::Text | Kind::Numbers) => Some(categories.into()),
             // A fault in a column that nothing uses does no harm.
             _ => Values::of(column, kind, None, context).unwrap_or(None),
@@ -84,8 +85,7 @@ impl Reading {
             _ if self.usage.as_response => false,
             _ if self.could_be_label => roles::numbers_identify(&column.name, &column.numbers, response),
             Some(Values::Categories { codes, labels }) => {
-                let codes: Vec<_> = codes.iter().map(|code| code.map_or(f64::NAN, f64::from)).collect();
-                roles::categories_identify(&column.name, &codes, labels.len(), response)
+                roles::categories_identify(&column.name, codes, labels.len(), response)
             }
             _ => false,
         };

@@ -113,6 +113,11 @@ pub fn naming(name: &str) -> Naming {
     }
 }
 
+/// Unlike `fract`, this needs no call to the maths library.
+pub fn is_whole(value: f64) -> bool {
+    value as i64 as f64 == value
+}
+
 /// Whether a column of `numbers`, whose first are whole, identifies rows or samples.
 pub fn numbers_identify(name: &str, numbers: &[f64], response: Option<&[f64]>) -> bool {
     let naming = naming(name);
@@ -125,7 +130,7 @@ pub fn numbers_identify(name: &str, numbers: &[f64], response: Option<&[f64]>) -
         present().is_sorted_by(|a, b| a < b) || present().all(|value| seen.insert(value.to_bits()))
     };
     let labels_samples = |is_dense: bool| {
-        let groups = response.and_then(|response| groups_of_one_response(numbers, response));
+        let groups = response.and_then(|response| groups_of_one_response(numbers.iter().copied(), response));
         groups.is_some_and(|groups| {
             !is_dense || span(numbers.len()) < 1.25 * groups.len() as f64 && !is_line(&groups)
         })
@@ -136,24 +141,31 @@ pub fn numbers_identify(name: &str, numbers: &[f64], response: Option<&[f64]>) -
         Naming::Likely => is_distinct() || labels_samples(false),
         Naming::EndsInId if span(numbers.len()) + 1.0 == numbers.len() as f64 && is_distinct() => true,
         // With no name to go by, labels show by counting through the samples.
-        _ => span(64) < numbers.len() as f64 && labels_samples(true),
+        // One that rises in every row has no groups.
+        _ => span(64) < numbers.len() as f64 && !present().is_sorted_by(|a, b| a < b) && labels_samples(true),
     };
-    identifies && present().all(|value| value.fract() == 0.0)
+    identifies && present().all(is_whole)
 }
 
 /// Whether a column of categories, with these `codes` and so many `levels`, identifies rows or samples.
-pub fn categories_identify(name: &str, codes: &[f64], levels: usize, response: Option<&[f64]>) -> bool {
-    let rows = codes.iter().filter(|code| !code.is_nan()).count();
+pub fn categories_identify(
+    name: &str,
+    codes: &[Option<u32>],
+    levels: usize,
+    response: Option<&[f64]>,
+) -> bool {
+    let rows = codes.iter().flatten().count();
+    let labels = codes.iter().map(|code| code.map_or(f64::NAN, f64::from));
     let rows_in_a_level = rows as f64 / levels as f64;
     levels >= 2 * FEWEST_GROUPS
         && (rows_in_a_level < 1.1 || naming(name) == Naming::Surely && rows_in_a_level < 10.0)
-        || response.is_some_and(|response| groups_of_one_response(codes, response).is_some())
+        || response.is_some_and(|response| groups_of_one_response(labels, response).is_some())
 }
 
 /// Each label with its response, if there are many groups and the response varies only between them.
-fn groups_of_one_response(labels: &[f64], response: &[f64]) -> Option<Vec<(f64, f64)>> {
+fn groups_of_one_response(labels: impl Iterator<Item = f64>, response: &[f64]) -> Option<Vec<(f64, f64)>> {
     let (mut groups, mut repeats, mut misfits) = (HashMap::default(), 0, 0);
-    for (&label, &y) in labels.iter().zip(response).filter(|(label, y)| !label.is_nan() && !y.is_nan()) {
+    for (label, &y) in labels.zip(response).filter(|(label, y)| !label.is_nan() && !y.is_nan()) {
         let count = groups.len();
         misfits += usize::from(*groups.entry(label.to_bits()).or_insert(y) != y);
         repeats += usize::from(groups.len() == count);

@@ -1,6 +1,6 @@
 //! Columns that may say how the rows hang together: labels, periods, weights.
 
-use super::roles;
+use super::roles::{self, is_whole};
 use crate::{
     Error,
     column::{Categories, Column, Context, Kind},
@@ -10,7 +10,7 @@ use crate::{
 /// How many of a column's first numbers must be whole before the rest are looked at.
 const FIRST_CELLS: usize = 64;
 /// In a longer table, text that never repeats is not worth the time that coding it takes.
-const MOST_NAMED_ROWS: usize = 50_000;
+pub const MOST_NAMED_ROWS: usize = 50_000;
 
 /// A column that is reserved, or that could be a label or a period, in the rows of a design.
 #[derive(Clone, Debug, PartialEq)]
@@ -110,10 +110,6 @@ pub fn starts_whole(column: &Column, context: Context) -> bool {
         && words.all(|(_, word)| {
             word.bytes().all(|byte| byte.is_ascii_digit()) || context.markers.is_missing_number(word)
         })
-}
-
-fn is_whole(value: f64) -> bool {
-    value as i64 as f64 == value
 }
 
 /// Which of the `candidates`, columns of numbers that start whole or are named like a time, go beside a design.

@@ -1,6 +1,8 @@
 //! Splitting text into rows and fields.
 //!
 //! The quoting is RFC 4180's. Beyond it, fields may be padded outside their quotes or aligned with spaces.
+//! The `csv` crate takes nearly as long only to split a large file as this module takes to read its numbers too,
+//! and it does not report an unclosed quote.
 
 use std::borrow::Cow;
 

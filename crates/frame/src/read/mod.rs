@@ -7,6 +7,7 @@ mod layout;
 mod margins;
 #[cfg(feature = "parquet")]
 mod parquet;
+mod pieces;
 mod reader;
 mod run;
 mod sample;

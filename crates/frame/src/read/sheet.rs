@@ -69,6 +69,20 @@ impl Sheet {
         Ok(())
     }
 
+    /// Adds the cells of `other`, which lie below these.
+    pub fn append(&mut self, other: Self) -> Result<(), Error> {
+        reserve(&mut self.cells, other.cells.len())?;
+        reserve(&mut self.texts, other.texts.len())?;
+        self.zero_formulas.extend(other.zero_formulas.iter().map(|cell| self.cells.len() + cell));
+        self.has_calculated_formula |= other.has_calculated_formula;
+        self.cells.extend(other.cells.into_iter().map(|cell| match cell.value {
+            Value::Text(text) => Cell { value: Value::Text(self.texts.len() + text), ..cell },
+            _ => cell,
+        }));
+        self.texts.extend(other.texts);
+        Ok(())
+    }
+
     /// Is called once, after the last cell.
     pub fn finish(&mut self) {
         // Programs that write formulas without calculating them may store 0 for every one.

@@ -1,5 +1,7 @@
 //! The figures that a summary row may give for a column, and how surely a number is one of them.
 
+use wide::f64x4;
+
 /// What is known of a column over some rows.
 #[derive(Clone, Copy)]
 pub struct Tally {
@@ -40,7 +42,31 @@ impl Tally {
     }
 
     #[inline]
-    pub fn add(&mut self, value: f64) {
+    pub fn extend(&mut self, values: &[f64]) {
+        let (fours, rest) = values.as_chunks();
+        if !fours.is_empty() {
+            let [origin, zero, one] = [self.origin, 0.0, 1.0].map(f64x4::splat);
+            let [mut count, mut sum, mut squares] = [zero; 3];
+            let [mut low, mut high] = [self.low, self.high].map(f64x4::splat);
+            for four in fours.iter().copied().map(f64x4::from_array) {
+                let (is_present, distance) = (four.simd_eq(four), four - origin);
+                count += is_present & one;
+                sum += is_present & four;
+                squares += is_present & (distance * distance);
+                (low, high) =
+                    (four.simd_lt(low).bitselect(four, low), four.simd_gt(high).bitselect(four, high));
+            }
+            for lane in 0..4 {
+                let [count, sum, squares, low, high] =
+                    [count, sum, squares, low, high].map(|it| it.to_array()[lane]);
+                *self = self.with(Self { count, sum, squares, low, high, origin: self.origin });
+            }
+        }
+        rest.iter().for_each(|&value| self.add(value));
+    }
+
+    #[inline]
+    fn add(&mut self, value: f64) {
         if !value.is_nan() {
             self.count += 1.0;
             self.sum += value;

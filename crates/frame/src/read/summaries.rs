@@ -121,12 +121,8 @@ impl Search<'_> {
     }
 
     fn extend(&self, block: &mut Block, end: usize) {
-        for row in block.rows.end..end {
-            block
-                .tallies
-                .iter_mut()
-                .zip(&self.probes)
-                .for_each(|(tally, probe)| tally.add(probe.values[row]));
+        for (tally, probe) in block.tallies.iter_mut().zip(&self.probes) {
+            tally.extend(&probe.values[block.rows.end..end]);
         }
         block.rows.end = end;
     }

@@ -1,11 +1,14 @@
 //! The cells in use in a workbook's sheet.
 
-use std::io::{Cursor, Read};
+use std::io::{Cursor, Read, Seek};
 
-use calamine::{Data, DataRef, Dimensions, Reader, Sheet as Tab, SheetType, SheetVisible, Sheets};
+use calamine::{Data, DataRef, Dimensions, Reader, Sheet as Tab, SheetType, SheetVisible, Sheets, Xlsx};
+use rayon::prelude::*;
+use zip::ZipArchive;
 
 use super::{
     decode::Progress,
+    pieces::Plan,
     sheet::{Sheet, Value},
 };
 use crate::{
@@ -15,10 +18,10 @@ use crate::{
     wording::abridged,
 };
 
-type Workbook<'a> = Sheets<Cursor<&'a [u8]>>;
-
 /// How many cells are read between chances to cancel.
 const CELLS_AT_A_TIME: usize = 1 << 16;
+/// How many pieces of a long sheet are unpacked at a time.
+const MOST_PIECES: usize = 16;
 
 /// Whether a file that starts with `magic` is a zip archive or an old Office file.
 pub fn is_workbook(magic: &[u8]) -> bool {
@@ -38,18 +41,31 @@ pub fn read(bytes: &[u8], options: &ReadOptions, progress: Progress) -> Result<T
     // A cover sheet or notes may come before the data.
     let mut chosen = None;
     for Tab { name, .. } in candidates {
-        let sheet = cells(&mut workbook, name, &|| progress(bytes.len() as u64))?;
+        let go_on = &|| progress(bytes.len() as u64);
+        let archive =
+            matches!(workbook, Sheets::Xlsx(_)).then(|| ZipArchive::new(Cursor::new(bytes)).ok()).flatten();
+        let (mut sheet, regions) = match archive.and_then(|mut it| Some((Plan::new(&mut it, name)?, it))) {
+            Some((plan, archive)) => {
+                cells_in_pieces(&plan, archive, name, go_on).map(|(cells, it)| (cells, Some(it)))?
+            }
+            None => (cells(&mut workbook, name, go_on)?, None),
+        };
+        sheet.finish();
         let is_table = sheet.has_table();
         if is_table || chosen.is_none() && !sheet.is_empty() {
-            chosen = Some((name, sheet));
+            chosen = Some((name, sheet, regions));
         }
         if is_table {
             break;
         }
     }
-    let (name, mut sheet) = chosen.ok_or(Problem::Empty)?;
-    if sheet.has_gaps() {
-        let regions = merged_regions(&mut workbook, name, bytes)?;
+    let (name, mut sheet, regions) = chosen.ok_or(Problem::Empty)?;
+    let regions = match regions {
+        // Finding them takes a second pass over the sheet.
+        None if sheet.has_gaps() => merged_regions(&mut workbook, name)?,
+        regions => regions.unwrap_or_default(),
+    };
+    if !regions.is_empty() {
         sheet.fill_down(regions.iter().map(|region| (region.start, region.end.0)))?;
     }
     let note = (options.sheet.is_none() && tabs.len() > 1).then(|| Note::SheetChosen(name.clone()));
@@ -74,7 +90,7 @@ fn find<'a>(wanted: &str, tabs: &'a [Tab], visible: &[&'a Tab]) -> Result<&'a Ta
 
 /// Cells are streamed where the format allows, since a range is dense up to its farthest cell.
 fn cells(
-    workbook: &mut Workbook,
+    workbook: &mut Sheets<impl Read + Seek>,
     name: &str,
     progress: &dyn Fn() -> Result<(), Problem>,
 ) -> Result<Sheet, Error> {
@@ -108,8 +124,42 @@ fn cells(
             }
         }
     }
-    sheet.finish();
     Ok(sheet)
+}
+
+/// A long sheet's cells and merged regions. One thread unpacks pieces while the others parse them.
+fn cells_in_pieces(
+    plan: &Plan,
+    mut archive: ZipArchive<Cursor<&[u8]>>,
+    name: &str,
+    go_on: &dyn Fn() -> Result<(), Problem>,
+) -> Result<(Sheet, Vec<Dimensions>), Error> {
+    let parse = |(xml, is_last): (Vec<u8>, bool)| {
+        let mut workbook =
+            Sheets::Xlsx(Xlsx::new(plan.workbook(xml).map_err(unreadable)?).map_err(unreadable)?);
+        let regions = if is_last { merged_regions(&mut workbook, name)? } else { Vec::new() };
+        Ok((cells(&mut workbook, name, &|| Ok(()))?, regions))
+    };
+    let mut pieces = plan.pieces(&mut archive).map_err(unreadable)?;
+    let (mut sheet, mut regions, mut batch) = (Sheet::default(), Vec::new(), Vec::new());
+    loop {
+        let mut parsed: Vec<Result<_, Error>> = Vec::new();
+        let next = rayon::in_place_scope(|scope| {
+            scope.spawn(|_| parsed = batch.into_par_iter().with_max_len(1).map(parse).collect());
+            let count = (2 * rayon::current_num_threads()).min(MOST_PIECES);
+            std::iter::from_fn(|| pieces.next().transpose()).take(count).collect::<Result<Vec<_>, _>>()
+        });
+        for piece in parsed {
+            let (cells, merged) = piece?;
+            sheet.append(cells)?;
+            regions.extend(merged);
+        }
+        batch = next.map_err(unreadable)?;
+        if batch.is_empty() {
+            return Ok((sheet, regions));
+        }
+        go_on()?;
+    }
 }
 
 fn borrowed(cell: &Data) -> DataRef<'_> {
@@ -163,29 +213,11 @@ fn iso_duration(text: &str) -> Option<f64> {
     Some((3600.0 * hours? + 60.0 * minutes? + seconds?) / SECONDS_A_DAY)
 }
 
-fn merged_regions(workbook: &mut Workbook, name: &str, bytes: &[u8]) -> Result<Vec<Dimensions>, Problem> {
+fn merged_regions(workbook: &mut Sheets<impl Read + Seek>, name: &str) -> Result<Vec<Dimensions>, Problem> {
     match workbook {
-        Sheets::Xlsx(workbook) if mentions_merging(bytes).unwrap_or(true) => {
-            workbook.merge_cells_by_sheet_name(name).map_err(unreadable)
-        }
+        Sheets::Xlsx(workbook) => workbook.merge_cells_by_sheet_name(name).map_err(unreadable),
         Sheets::Xlsb(workbook) => workbook.merge_cells_by_sheet_name(name).map_err(unreadable),
         Sheets::Xls(workbook) => workbook.merge_cells_by_sheet_name(name).map_err(unreadable),
         _ => Ok(Vec::new()),
     }
-}
-
-/// Whether any sheet may have merged cells. Asking calamine parses the sheet again, which adds half to the time.
-fn mentions_merging(bytes: &[u8]) -> Option<bool> {
-    const TAG: &[u8] = b"mergeCell ";
-    let mut archive = zip::ZipArchive::new(Cursor::new(bytes)).ok()?;
-    for index in 0..archive.len() {
-        let (mut part, mut window) = (archive.by_index(index).ok()?, Vec::new());
-        while part.by_ref().take(1 << 16).read_to_end(&mut window).ok()? > 0 {
-            if memchr::memmem::find(&window, TAG).is_some() {
-                return Some(true);
-            }
-            window.drain(..window.len().saturating_sub(TAG.len()));
-        }
-    }
-    Some(false)
 }

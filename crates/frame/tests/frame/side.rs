@@ -141,8 +141,7 @@ fn identifiers_are_no_predictors_but_doses_and_years_are() {
         assert_eq!(design.side[0].name, name);
         design.terms.len() > 1
     };
-    let (count, code): (fn(usize) -> String, fn(usize) -> String) =
-        (|n| (n + 1).to_string(), |n| format!("S{n}"));
+    let (count, code) = (|n: usize| (n + 1).to_string(), |n: usize| format!("S{n}"));
     for name in ["ID", "Order", "PID", "patient_id", "SampleID", "custid", "Row No."] {
         assert!(!is_predictor(name, count, 1, false), "{name}");
     }

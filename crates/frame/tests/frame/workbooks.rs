@@ -75,3 +75,22 @@ fn cells_that_are_not_what_they_seem_are_named() {
     let uncalculated = changed(|sheet| sheet.write_column(2, 1, [0; 3].map(|_| Formula::new("=A3^2"))));
     assert_refused(design(uncalculated, "y ~ x"), &["line 3, column `x`", "no stored values"]);
 }
+
+#[test]
+fn a_long_sheet_is_read_whole_and_in_order() {
+    const ROWS: u32 = 30_000;
+    let mut workbook = Workbook::new();
+    workbook.add_worksheet().write(0, 0, "A cover").unwrap();
+    let sheet = workbook.add_worksheet().write_row(0, 0, ["y", "g", "day"]).unwrap();
+    let date = Format::new().set_num_format("yyyy-mm-dd");
+    sheet.merge_range(1, 1, 3, 1, "a", &Format::new()).unwrap();
+    for row in 1..=ROWS {
+        sheet.write(row, 0, f64::from(row) / 4.0).unwrap().write_with_format(row, 2, 45_000, &date).unwrap();
+        if row > 3 {
+            sheet.write(row, 1, if row % 7 == 0 { "b" } else { "a" }).unwrap();
+        }
+    }
+    let design = design(workbook.save_to_buffer().unwrap(), "y ~ .").unwrap();
+    assert!(design.y.unwrap().into_iter().eq((1..=ROWS).map(|row| f64::from(row) / 4.0)));
+    assert!(rows(&design.x).into_iter().eq((1..=ROWS).map(|row| [f64::from(row % 7 == 0)])));
+}
