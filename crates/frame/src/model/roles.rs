@@ -60,8 +60,10 @@ const THINGS: &[&str] = &[
 const NUMBERINGS: &[&str] =
     &["no", "nr", "num", "number", "code", "order", "index", "name", "names", "label"];
 
-/// With fewer groups or rows than this, a column is an ordinary category.
+/// The response may well be constant within fewer groups than this, as an ordinary effect.
 const FEWEST_GROUPS: usize = 6;
+/// With this many different values, a column that is named like a label is one.
+const MANY_LABELS: usize = 12;
 
 /// A name's words in lower case, as split by symbols and by a capital after a small letter.
 fn words(name: &str) -> Vec<String> {
@@ -125,10 +127,11 @@ pub fn numbers_identify(name: &str, numbers: &[f64], response: Option<&[f64]>) -
     let span = |count| {
         present().take(count).fold(0.0, f64::max) - present().take(count).fold(f64::INFINITY, f64::min)
     };
-    let is_distinct = || {
+    let distinct = |most| {
         let mut seen = HashSet::default();
-        present().is_sorted_by(|a, b| a < b) || present().all(|value| seen.insert(value.to_bits()))
+        present().filter(|value| seen.insert(value.to_bits())).take(most).count()
     };
+    let is_distinct = || present().is_sorted_by(|a, b| a < b) || distinct(usize::MAX) == present().count();
     let labels_samples = |is_dense: bool| {
         let groups = response.and_then(|response| groups_of_one_response(numbers.iter().copied(), response));
         groups.is_some_and(|groups| {
@@ -138,10 +141,9 @@ pub fn numbers_identify(name: &str, numbers: &[f64], response: Option<&[f64]>) -
     let identifies = match naming {
         Naming::Surely => true,
         _ if is_named_like_time(name) || mentions(name, AMOUNTS) => false,
-        Naming::Likely => is_distinct() || labels_samples(false),
+        Naming::Likely => distinct(MANY_LABELS) == MANY_LABELS || is_distinct() || labels_samples(false),
         Naming::EndsInId if span(numbers.len()) + 1.0 == numbers.len() as f64 && is_distinct() => true,
-        // With no name to go by, labels show by counting through the samples.
-        // One that rises in every row has no groups.
+        // With no name to go by, labels show by counting through the samples, and by repeating.
         _ => span(64) < numbers.len() as f64 && !present().is_sorted_by(|a, b| a < b) && labels_samples(true),
     };
     identifies && present().all(is_whole)
@@ -157,8 +159,7 @@ pub fn categories_identify(
     let rows = codes.iter().flatten().count();
     let labels = codes.iter().map(|code| code.map_or(f64::NAN, f64::from));
     let rows_in_a_level = rows as f64 / levels as f64;
-    levels >= 2 * FEWEST_GROUPS
-        && (rows_in_a_level < 1.1 || naming(name) == Naming::Surely && rows_in_a_level < 10.0)
+    levels >= MANY_LABELS && rows_in_a_level < if naming(name) >= Naming::Likely { 10.0 } else { 1.5 }
         || response.is_some_and(|response| groups_of_one_response(labels, response).is_some())
 }
 

@@ -24,7 +24,7 @@ const NEARBY: usize = 60;
 /// Past this many rows, fewer columns are examined, and only their plain numbers.
 const LONG: usize = 20_000;
 /// Among fewer unlabelled rows, one may be the sum of the others by design, as in 1, 2, 3.
-const FEWEST_ROWS_SUMMED: f64 = 4.0;
+const FEWEST_ROWS_SUMMED: usize = 4;
 
 /// A column of numbers that is examined.
 struct Probe<'a> {
@@ -55,8 +55,9 @@ struct Search<'a> {
 pub fn find(table: &Table, keeps_means: bool) -> Vec<usize> {
     let mut search = Search { table, probes: probes(table), found: Vec::new(), closed: Vec::new() };
     let last_rows = table.rows.saturating_sub(LAST_ROWS);
-    // A summary among the data has a label or a gap to set it off.
-    let can_have_subtotals = table.columns.iter().any(|it| it.may_have_gaps || it.stored != Stored::Numbers);
+    // A long table of bare numbers is a program's output, and is not worth the search for subtotals.
+    let can_have_subtotals =
+        table.rows <= LONG || table.columns.iter().any(|it| it.may_have_gaps || it.stored != Stored::Numbers);
     let (mut block, mut row) = (search.block(0), 0);
     if !can_have_subtotals {
         search.extend(&mut block, last_rows);
@@ -145,35 +146,8 @@ impl Search<'_> {
 
     /// The statistic of each row in the run of summaries that starts at `start`, below `block`.
     fn run(&self, start: usize, block: &Block) -> Vec<Statistic> {
-        let is_last = start + LAST_ROWS >= self.table.rows;
-        let best = |row: usize| {
-            // A grand total follows a subtotal, and covers some of the blocks before it too.
-            let earlier = self.closed.iter().rev().take(if is_last {
-                usize::MAX
-            } else if row > start {
-                NEARBY
-            } else {
-                0
-            });
-            let scopes = earlier.scan(block.clone(), |scope, earlier| {
-                scope.rows.start = earlier.rows.start;
-                scope
-                    .tallies
-                    .iter_mut()
-                    .zip(&earlier.tallies)
-                    .for_each(|(tally, other)| *tally = tally.with(*other));
-                Some(scope.clone())
-            });
-            let statistics = &Statistic::ALL[..if row > start || is_last { Statistic::ALL.len() } else { 2 }];
-            let mut scopes = std::iter::once(block.clone()).chain(scopes);
-            scopes.find_map(|scope| {
-                let chances = statistics.iter().filter_map(|&it| Some((it, self.chance(row, &scope, it)?)));
-                chances.min_by(|a, b| {
-                    (a.0.is_commonplace(), a.1).partial_cmp(&(b.0.is_commonplace(), b.1)).expect("no NaN")
-                })
-            })
-        };
-        let run: Vec<_> = (start..self.table.rows.min(start + LAST_ROWS)).map_while(best).collect();
+        let rows = start..self.table.rows.min(start + LAST_ROWS);
+        let run: Vec<_> = rows.map_while(|row| self.best_match(row, start, block)).collect();
         let reaches_end = start + run.len() == self.table.rows;
         let is_convincing = |(row, &(statistic, chance)): (usize, &(Statistic, f64))| {
             let rows_tried = match statistic {
@@ -182,33 +156,52 @@ impl Search<'_> {
                 Statistic::Sum => 10,
                 _ => self.table.rows,
             };
-            let bar = RARE / rows_tried as f64;
-            let label = if chance * TELLING_LABEL <= bar { self.label(row, start, statistic) } else { 1.0 };
-            let needs_label = match statistic {
-                Statistic::Sum => (block.rows.len() as f64) < FEWEST_ROWS_SUMMED && row == start,
-                Statistic::Mean | Statistic::Spread => !reaches_end,
-                _ => true,
+            let label_needed = match statistic {
+                Statistic::Sum if row > start || block.rows.len() >= FEWEST_ROWS_SUMMED => 1.0,
+                Statistic::Mean | Statistic::Spread if reaches_end => 1.0,
+                _ if statistic.is_commonplace() && run.len() == 1 => TELLING_LABEL,
+                _ => ODD_LABEL,
             };
-            // The subtotal of one row repeats it, as a replicate might.
-            let is_repeat = block.rows.len() == 1 && row == start;
-            let is_labelled = label
-                <= if statistic.is_commonplace() && run.len() < 2 || is_repeat && self.found.is_empty() {
-                    TELLING_LABEL
-                } else {
-                    ODD_LABEL
-                };
-            chance * label <= bar && (is_labelled || !needs_label)
+            let label_needed = f64::min(label_needed, RARE / rows_tried as f64 / chance);
+            label_needed >= TELLING_LABEL && self.label(row, start, statistic) <= label_needed
         };
         // What could be the last row of data, such as the greatest so far, does not open a run without a label.
         let opens = |&(statistic, chance): &(Statistic, f64)| {
             !statistic.is_commonplace() && chance <= ODD_LABEL && block.rows.len() > 1
                 || self.label(start, start, statistic) < 1.0
         };
-        if (start..).zip(&run).any(is_convincing) && opens(&run[0]) {
-            run.into_iter().map(|it| it.0).collect()
-        } else {
-            Vec::new()
-        }
+        let is_summary = (start..).zip(&run).any(is_convincing) && opens(&run[0]);
+        if is_summary { run.into_iter().map(|(statistic, _)| statistic).collect() } else { Vec::new() }
+    }
+
+    /// The statistic that `row` matches best in a run from `start`, and the chance of that.
+    fn best_match(&self, row: usize, start: usize, block: &Block) -> Option<(Statistic, f64)> {
+        // A grand total follows a subtotal, and covers some of the blocks before it too.
+        let (statistics, blocks_back) = match start + LAST_ROWS >= self.table.rows {
+            true => (&Statistic::ALL[..], usize::MAX),
+            false if row > start => (&Statistic::ALL[..], NEARBY),
+            false => (&[Statistic::Sum, Statistic::Mean][..], 0),
+        };
+        let wider = self.closed.iter().rev().take(blocks_back).scan(block.clone(), |scope, earlier| {
+            scope.rows.start = earlier.rows.start;
+            scope
+                .tallies
+                .iter_mut()
+                .zip(&earlier.tallies)
+                .for_each(|(ours, other)| *ours = ours.with(*other));
+            Some(scope.clone())
+        });
+        // A sum down the whole column counts the subtotals too.
+        let has_subtotals = row + 1 == self.table.rows && (row > start || !self.found.is_empty());
+        let everything = has_subtotals.then(|| {
+            let mut all = self.block(0);
+            self.extend(&mut all, row);
+            all
+        });
+        std::iter::once(block.clone()).chain(wider).chain(everything).find_map(|scope| {
+            let chances = statistics.iter().filter_map(|&it| Some((it, self.chance(row, &scope, it)?)));
+            chances.min_by(|a, b| a.0.is_commonplace().cmp(&b.0.is_commonplace()).then(a.1.total_cmp(&b.1)))
+        })
     }
 
     /// If the numbers in `row` are this `statistic` of `scope`, about how likely data are to match as well.
@@ -240,7 +233,7 @@ impl Search<'_> {
             let is_midway =
                 (tally.mean() - tally.low.midpoint(tally.high)).abs() <= 1e-9 * (tally.high - tally.low);
             let is_centre = statistic == Statistic::Mean && (probe.is_designed || is_midway);
-            let is_far = tally.count >= FEWEST_ROWS_SUMMED
+            let is_far = tally.count >= FEWEST_ROWS_SUMMED as f64
                 && figure.abs() > 1.5 * tally.high.abs().max(tally.low.abs());
             (centres, far) =
                 (centres + usize::from(is_centre), far + usize::from(is_far && statistic == Statistic::Sum));

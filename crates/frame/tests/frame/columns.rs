@@ -104,8 +104,8 @@ fn names_are_matched_or_suggested() {
 
 #[test]
 fn names_that_seldom_repeat_are_pointed_out() {
-    let text: String = (0..30).map(|row| format!("{row},car {},group {}\n", row % 25, row % 3)).collect();
+    let text: String = (0..30).map(|row| format!("{row},car {},group {}\n", row % 15, row % 3)).collect();
     let notes = |formula| design(format!("y,name,g\n{text}"), formula).unwrap().notes;
-    assert_eq!(notes("y ~ ."), [Note::ManyCategories(vec![("name".into(), 25)])]);
+    assert_eq!(notes("y ~ ."), [Note::ManyCategories(vec![("name".into(), 15)])]);
     assert_eq!(notes("y ~ name"), []);
 }

@@ -187,3 +187,31 @@ fn no_damage_to_a_workbook_causes_a_panic() {
     });
     assert!(refused.count() > 0);
 }
+
+#[test]
+fn gaps_lags_and_filling_cause_no_panic_and_the_recipe_repeats_the_design() {
+    let mut rng = ChaCha8Rng::seed_from_u64(7);
+    let terms =
+        ["a", "g", ".", "lag(a)", "lag(y, 2)", "diff(a):g", "factor(a)", "I(lag(a) > 1)", "t", "factor(s)"];
+    let mut designs = 0;
+    for _ in 0..2_000 {
+        let mut text = String::from("s,t,y,a,g\n");
+        for row in 0..rng.random_range(1..16) {
+            let [y, a, g] = [["1", "2.5", "7"], ["1", "2", "4"], ["u", "v", "w"]]
+                .map(|cells| if rng.random_bool(0.15) { "NA" } else { cells.choose(&mut rng).unwrap() });
+            let time = if rng.random_bool(0.1) { String::new() } else { (row / 2).to_string() };
+            text += &format!("{},{time},{y},{a},{g}\n", row % 2);
+        }
+        let chosen: Vec<_> = (0..rng.random_range(1..4)).map(|_| *terms.choose(&mut rng).unwrap()).collect();
+        let formula = format!("{} ~ {}", ["y", "diff(y)"].choose(&mut rng).unwrap(), chosen.join(" + "));
+        let design = crate::design_with(&text, &formula, |it| {
+            (it.time, it.group, it.fill_missing) = (Some("t".into()), Some("s".into()), rng.random());
+        });
+        let Ok(design) = design else { continue };
+        let new = design.recipe.apply(read(&text).unwrap()).unwrap();
+        let used = rows(&new.x).into_iter().zip(&new.lines).filter(|(_, line)| design.lines.contains(line));
+        assert_eq!(used.map(|(row, _)| row).collect::<Vec<_>>(), rows(&design.x), "{formula}\n{text}");
+        designs += 1;
+    }
+    assert!(designs > 800, "only {designs} inputs reached a design");
+}

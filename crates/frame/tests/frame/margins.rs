@@ -88,6 +88,17 @@ fn a_total_is_found_among_styled_numbers_in_a_long_file_and_in_memory() {
 }
 
 #[test]
+fn subtotals_need_no_label_and_may_be_summed_again() {
+    let data = sample(4, 14, 2);
+    let mut all = data.clone();
+    all.insert(7, each_column(&data[..7], sum));
+    all.push(each_column(&data[7..], sum));
+    all.push(each_column(&all, sum));
+    let body: String = all.iter().map(|&values| line("", values)[1..].to_owned()).collect();
+    assert_eq!(design(format!("y,a,b\n{body}"), "y ~ .").unwrap().x.nrows(), 14);
+}
+
+#[test]
 fn ordinary_rows_are_kept() {
     let mut lost = 0;
     for seed in 0..3_000 {

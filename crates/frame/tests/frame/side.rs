@@ -151,6 +151,7 @@ fn identifiers_are_no_predictors_but_doses_and_years_are() {
     assert!(!is_predictor("vial", count, 3, true) && !is_predictor("vial", code, 3, true));
     assert!(is_predictor("vial", count, 3, false) && is_predictor("vial", code, 3, false));
     assert!(is_predictor("dose", count, 3, true) && is_predictor("order", count, 6, false));
+    assert!(!is_predictor("sample", count, 2, false) && !is_predictor("sample", code, 2, false));
     assert!(is_predictor("lipid", |n| (100 + n * n).to_string(), 1, false));
     assert_eq!(design("ID,y\n1,2\n2,5\n3,4\n", "y ~ ID").unwrap().terms, ["ID"]);
 }
