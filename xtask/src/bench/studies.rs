@@ -37,15 +37,22 @@ const LASSO: &str = r#"{ method = "lasso", penalty = "cv" }"#;
 const HUBER: &str = r#"{ method = "ridge", k = "hkb", loss = "huber" }"#;
 
 fn workloads() -> Vec<Workload> {
-    let normal =
-        [(2, 30, 8_000_000), (10, 50, 1_000_000), (20, 60, 300_000), (37, 100, 70_000), (100, 250, 5_000)];
+    let normal = [
+        (2, 30, 8_000_000),
+        (10, 50, 1_000_000),
+        (20, 60, 300_000),
+        (37, 100, 70_000),
+        (100, 250, 10_000),
+        (300, 750, 960),
+        (1000, 2500, 96),
+    ];
     let normal = normal.map(|(p, n, replications)| Workload {
         label: format!("p = {p}, n = {n}"),
         design: format!("p = {p}\nn = {n}"),
         estimators: USUAL,
         replications,
         sampler: "wishart",
-        target: if p <= 20 { 2.0 } else { 1.2 },
+        target: if p == 37 { 1.2 } else { 2.0 },
     });
     let gcv = r#"{ method = "ridge", k = "gcv" }"#;
     let (loo, cv) = (r#"{ method = "ridge", k = "loo" }"#, r#"{ method = "pcr", components = "cv" }"#);

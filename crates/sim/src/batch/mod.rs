@@ -5,6 +5,8 @@
 mod bidiagonal;
 mod householder;
 mod kernels;
+mod lane;
+mod large;
 mod reduction;
 mod scatter;
 

@@ -1,15 +1,15 @@
 //! From the scatter of [X y] to its spectrum, and from components back to slopes.
 
-use collinear_core::faer::Mat;
 use collinear_core::spectral::{Pack, Real, Spectrum};
-use collinear_core::{Regression, Scaling, simd};
+use collinear_core::{Scaling, simd};
 
+use super::Scatter;
 use super::bidiagonal::Bidiagonal;
 use super::householder::Householder;
-use super::{Scatter, add_scaled};
+use super::large::Large;
 
-/// Past this many entries, sixteen matrices are far out of cache, and faer takes one at a time.
-const LARGEST_IN_LANES: usize = 1 << 18;
+/// Past this many entries and components, taking one matrix at a time is the quicker.
+const LARGEST_IN_LANES: (usize, usize) = (30_000, 15);
 
 /// The singular value decomposition of a batch's predictors.
 pub(crate) struct Reduction {
@@ -20,9 +20,9 @@ pub(crate) struct Reduction {
     /// One over the length of each predictor.
     pub inverse_lengths: Vec<Pack>,
     householder: Householder,
+    /// Takes the place of `householder` for large matrices.
+    large: Option<Large>,
     bidiagonal: Bidiagonal,
-    /// Filled only where faer decomposes.
-    dense_loadings: Vec<Pack>,
 }
 
 impl Reduction {
@@ -33,8 +33,8 @@ impl Reduction {
             scatter: Scatter::new(predictors + 1),
             inverse_lengths: vec![Pack::ZERO; predictors],
             householder: Householder::default(),
+            large: None,
             bidiagonal: Bidiagonal::default(),
-            dense_loadings: Vec::new(),
         }
     }
 
@@ -54,30 +54,27 @@ impl Reduction {
                 *scale = Pack::ONE / scale.sqrt();
             }
         });
-        match self.scatter.root.len() <= LARGEST_IN_LANES {
-            true => self.decompose_in_lanes(spectrum),
-            false => self.decompose_one_by_one(spectrum, done),
+        if self.scatter.root.len() <= LARGEST_IN_LANES.0 || spectrum.rank() <= LARGEST_IN_LANES.1 {
+            self.large = None;
+            return self.decompose_in_lanes(spectrum);
         }
+        let ones = vec![Pack::ONE; self.predictors];
+        let scales = if self.scaling == Scaling::UnitLength { &self.inverse_lengths } else { &ones };
+        let large = self.large.get_or_insert_with(Large::new);
+        let rss =
+            large.bidiagonalise(&self.scatter.root, scales, spectrum.rank(), &mut self.bidiagonal, done);
+        self.diagonalise(spectrum, rss, false);
     }
 
     fn decompose_in_lanes(&mut self, spectrum: &mut Spectrum<Pack>) {
         let (p, rank) = (self.predictors, spectrum.rank());
-        self.dense_loadings.clear();
-        // The norm of the predictors, which is √p for unit columns.
-        let mut norm = Pack::splat((p as f64).sqrt());
-        simd!(if self.scaling == Scaling::UnitLength {
-            for row in self.scatter.root.chunks_exact_mut(p + 1) {
+        if self.scaling == Scaling::UnitLength {
+            simd!(for row in self.scatter.root.chunks_exact_mut(p + 1) {
                 for (value, &scale) in row.iter_mut().zip(&self.inverse_lengths) {
                     *value = *value * scale;
                 }
-            }
-        } else {
-            norm = self
-                .inverse_lengths
-                .iter()
-                .fold(Pack::ZERO, |sum, &it| sum + Pack::ONE / it.squared())
-                .sqrt();
-        });
+            });
+        }
         self.householder.bidiagonalise(&mut self.scatter.root, p + 1, rank);
 
         let Bidiagonal { d, e, c, .. } = &mut self.bidiagonal;
@@ -97,69 +94,48 @@ impl Reduction {
                 None => Pack::ZERO,
             };
         });
-        self.bidiagonal.diagonalise(rank < p, norm * (2.0 * f64::EPSILON));
-        simd!(spectrum.set(&self.bidiagonal.d, &self.bidiagonal.c, rss));
+        self.diagonalise(spectrum, rss, rank < p);
     }
 
-    fn decompose_one_by_one(&mut self, spectrum: &mut Spectrum<Pack>, done: &dyn Fn(u64)) {
-        let (p, rank, undefined) = (self.predictors, spectrum.rank(), Pack::splat(f64::NAN));
-        let (mut d, mut c, mut rss) = (vec![undefined; rank], vec![undefined; rank], undefined);
-        self.dense_loadings.resize(rank * p, undefined);
-        for lane in 0..Pack::LANES {
-            let x = Mat::from_fn(self.scatter.root.len() / (p + 1), p, |i, j| {
-                self.scatter.root[i * (p + 1) + j].0[lane]
-            });
-            let y: Vec<f64> = self.scatter.root.chunks_exact(p + 1).map(|row| row[p].0[lane]).collect();
-            let data = Regression::new(x.as_ref(), &y).intercept(false).scaling(self.scaling);
-            let decomposed = (data.spectrum(), data.loadings());
-            done(1);
-            let (Ok(one), Ok(loadings)) = decomposed else { continue };
-            if one.rank() != rank {
-                continue;
+    #[inline(always)]
+    fn diagonalise(&mut self, spectrum: &mut Spectrum<Pack>, rss: Pack, wide: bool) {
+        let norm = match self.scaling == Scaling::UnitLength {
+            true => Pack::splat((self.predictors as f64).sqrt()),
+            false => {
+                self.inverse_lengths.iter().fold(Pack::ZERO, |sum, &it| sum + Pack::ONE / it.squared()).sqrt()
             }
-            rss.0[lane] = one.ols_rss();
-            for (k, column) in self.dense_loadings.chunks_exact_mut(p).enumerate() {
-                (d[k].0[lane], c[k].0[lane]) = (one.singular_values()[k], one.projections()[k]);
-                for (loading, &value) in column.iter_mut().zip(loadings.col_as_slice(k)) {
-                    loading.0[lane] = value;
-                }
-            }
-        }
-        spectrum.set(&d, &c, rss);
+        };
+        self.bidiagonal.diagonalise(wide, norm * (2.0 * f64::EPSILON));
+        simd!(spectrum.set(&self.bidiagonal.d, &self.bidiagonal.c, rss));
     }
 
     /// Turns coefficients on the components into slopes, in place. Each vector has one entry per
     /// predictor, and comes in with zeros past the rank.
     pub fn turn_into_slopes(&self, vectors: &mut [Pack]) {
         let p = self.predictors;
-        if !self.dense_loadings.is_empty() {
-            return simd!(for vector in vectors.chunks_exact_mut(p) {
-                let coefficients = vector[..self.dense_loadings.len() / p].to_vec();
-                vector.fill(Pack::ZERO);
-                for (&coefficient, loadings) in coefficients.iter().zip(self.dense_loadings.chunks_exact(p)) {
-                    add_scaled(vector, coefficient, loadings);
-                }
-            });
-        }
         // Several vectors share a pass over the rotations, but no more than stay in cache.
         simd!(for group in vectors.chunks_mut(8 * p) {
             self.bidiagonal.undo_rotations(group, p);
-            for vector in group.chunks_exact_mut(p) {
-                self.householder.undo_right(&self.scatter.root, vector);
-                if self.scaling == Scaling::UnitLength {
-                    for (value, &scale) in vector.iter_mut().zip(&self.inverse_lengths) {
-                        *value = *value * scale;
-                    }
+            if self.large.is_none() {
+                for vector in group.chunks_exact_mut(p) {
+                    self.householder.undo_right(&self.scatter.root, vector);
                 }
             }
         });
+        if let Some(large) = &self.large {
+            large.undo(vectors, p);
+        }
+        if self.scaling == Scaling::UnitLength {
+            simd!(for vector in vectors.chunks_exact_mut(p) {
+                for (value, &scale) in vector.iter_mut().zip(&self.inverse_lengths) {
+                    *value = *value * scale;
+                }
+            });
+        }
     }
 
     /// The slopes of each component in turn.
     pub fn loadings(&self, rank: usize) -> Vec<Pack> {
-        if !self.dense_loadings.is_empty() {
-            return self.dense_loadings.clone();
-        }
         let mut loadings = vec![Pack::ZERO; rank * self.predictors];
         loadings.iter_mut().step_by(self.predictors + 1).for_each(|one| *one = Pack::ONE);
         self.turn_into_slopes(&mut loadings);
@@ -169,14 +145,16 @@ impl Reduction {
 
 #[cfg(test)]
 mod tests {
-    use collinear_core::Estimator;
+    use collinear_core::faer::Mat;
+    use collinear_core::{Estimator, Regression};
     use rand::{RngExt, SeedableRng};
     use rand_chacha::ChaCha8Rng;
 
     use super::*;
+    use crate::batch::lane::Way;
 
     /// Compares the spectrum and a ridge fit in every lane with those of the core crate.
-    fn check(rows: &[Pack], p: usize, tolerance: f64) {
+    fn check(rows: &[Pack], p: usize, tolerance: f64) -> Option<Way> {
         let n = rows.len() / (p + 1);
         let (mut reduction, rank) = (Reduction::new(p, Scaling::UnitLength), p.min(n - 1));
         let mut spectrum = Spectrum::new(n, true, p, rank);
@@ -203,6 +181,7 @@ mod tests {
                 assert!((a.0[lane] - b).abs() < tolerance * size, "{n}×{p}: slope {} against {b}", a.0[lane]);
             }
         }
+        reduction.large.as_ref().map(Large::way)
     }
 
     fn correlated(n: usize, p: usize, correlation: f64, seed: u64) -> Vec<Pack> {
@@ -230,7 +209,18 @@ mod tests {
 
     #[test]
     fn large_matrices_agree_too() {
-        check(&correlated(29, 10_000, 0.5, 1), 10_000, 1e-8);
+        let cases = [
+            (4, 10_000, 0.5, None),
+            (29, 2_000, 0.999_999_99, Some(Way::Directly)),
+            (200, 175, 0.999_999, Some(Way::Directly)),
+            (176, 175, 0.9, Some(Way::Directly)),
+            (40, 800, 0.9, Some(Way::ByProducts)),
+            (230, 175, 0.9, Some(Way::ByProducts)),
+            (300, 175, 0.99, Some(Way::ByProducts)),
+        ];
+        for (n, p, correlation, route) in cases {
+            assert_eq!(check(&correlated(n, p, correlation, 1), p, 1e-8), route, "{n}×{p}");
+        }
     }
 
     #[test]

@@ -282,10 +282,17 @@ impl Basis {
     }
 }
 
-/// `vector` += `matrix`·`weights`.
+/// `vector` += `matrix`·`weights`. Four columns share each pass over the vector.
 #[inline(always)]
 fn add_product(matrix: &Mat<f64>, weights: &[Pack], vector: &mut [Pack]) {
-    for (k, &weight) in weights.iter().enumerate() {
+    let (fours, others) = weights.as_chunks::<4>();
+    for (group, &[w0, w1, w2, w3]) in fours.iter().enumerate() {
+        let [a, b, c, d] = [0, 1, 2, 3].map(|k| &matrix.col_as_slice(4 * group + k)[..vector.len()]);
+        for i in 0..vector.len() {
+            vector[i] = vector[i] + w0 * a[i] + w1 * b[i] + w2 * c[i] + w3 * d[i];
+        }
+    }
+    for (k, &weight) in (4 * fours.len()..).zip(others) {
         for (value, &entry) in vector.iter_mut().zip(matrix.col_as_slice(k)) {
             *value += weight * entry;
         }
