@@ -1,5 +1,7 @@
 //! Replications on one predictor matrix, in which only the errors are drawn afresh.
 
+use std::cell::RefCell;
+
 use collinear_core::faer::Mat;
 use collinear_core::simd;
 use collinear_core::spectral::{HeldOut, Holdout, Pack, Real, Spectrum, dot};
@@ -25,6 +27,8 @@ pub(super) struct FixedSampler<'a> {
     /// ε less its mean, where it was drawn row by row.
     centred_errors: Vec<Pack>,
     spectrum: Spectrum<Pack>,
+    /// Scratch for `fit`, which a search calls often.
+    coefficients: RefCell<Vec<Pack>>,
 }
 
 impl<'a> FixedSampler<'a> {
@@ -32,12 +36,13 @@ impl<'a> FixedSampler<'a> {
         let cell = &model.cell;
         let drawn_rows =
             if cell.errors == Errors::Normal && cell.contamination().is_none() { 0 } else { cell.n };
-        let splat = |values: &[f64]| values.iter().map(|&value| Pack::splat(value)).collect();
+        let splat = |values: &[f64]| values.iter().map(|&value| Pack::splat(value)).collect::<Vec<_>>();
         Self {
             model,
             design,
             streams,
             batch: 0,
+            coefficients: splat(&design.signal).into(),
             beta: splat(&model.beta),
             signal: splat(&design.signal),
             mean_error: Pack::ZERO,
@@ -160,7 +165,7 @@ impl Sampler for FixedSampler<'_> {
     }
 
     fn fit(&self, vectors: &mut [Pack], misses: &mut [Miss]) {
-        let (d, mut coefficients) = (self.spectrum.singular_values(), self.signal.clone());
+        let (d, coefficients) = (self.spectrum.singular_values(), &mut *self.coefficients.borrow_mut());
         simd!(for (errors, miss) in vectors.chunks_exact_mut(self.beta.len()).zip(misses) {
             let mut misfit = Pack::ZERO;
             for (k, coefficient) in coefficients.iter_mut().enumerate() {
@@ -170,7 +175,7 @@ impl Sampler for FixedSampler<'_> {
             for (error, &beta) in errors.iter_mut().zip(&self.beta) {
                 *error = -beta;
             }
-            add_product(&self.design.loadings, &coefficients, errors);
+            add_product(&self.design.loadings, coefficients, errors);
             *miss = match self.design.steps.is_empty() {
                 true => Miss { level: self.mean_error, slopes: misfit * (self.model.cell.n as f64).recip() },
                 false => self.miss(errors),

@@ -56,6 +56,8 @@ pub(crate) struct Evaluator<'a> {
     contestants: Vec<Contestant>,
     /// The quantities to score, but for the parameters.
     wanted: Vec<Quantity>,
+    /// Whether those include `r2`, `r2_explained` and `residual_se`.
+    wants_sums: [bool; 3],
     /// The t quantile of a 95% interval.
     critical: f64,
     tuner: Tuner,
@@ -108,6 +110,7 @@ impl<'a> Evaluator<'a> {
             model,
             outcomes: contestants.iter().map(outcome).collect(),
             wanted: Quantity::ALL.into_iter().filter(is_wanted).collect(),
+            wants_sums: [Quantity::R2, Quantity::R2Explained, Quantity::ResidualSe].map(|it| is_wanted(&it)),
             critical: t_critical(0.95, sampler.spectrum().ols_df() as f64).unwrap_or(f64::NAN),
             sampler,
             contestants,
@@ -155,8 +158,8 @@ impl<'a> Evaluator<'a> {
     fn tune(&mut self, route: Route) {
         let base = if let Route::Robust(position) = route { Some(&self.bases[position]) } else { None };
         let mut evidence = OnDemand::new(&*self.sampler, base, &mut self.workspace);
-        let (spectrum, vectors) = (evidence.spectrum, self.errors.chunks_exact_mut(self.model.cell.p));
-        for ((contestant, outcome), vector) in self.contestants.iter().zip(&mut self.outcomes).zip(vectors) {
+        let (spectrum, p) = (evidence.spectrum, self.model.cell.p);
+        for (contestant, outcome) in self.contestants.iter().zip(&mut self.outcomes) {
             if outcome.route != route {
                 continue;
             }
@@ -168,18 +171,21 @@ impl<'a> Evaluator<'a> {
                     outcome.tuned.fall_back_on(&self.spare);
                 }
             }
-            simd!({
-                outcome.defined = outcome.tuned.filter.defined();
-                if let Some(base) = base {
-                    (outcome.shift, outcome.defined) = (base.shift, outcome.defined + base.shift * 0.0);
-                }
-                for ((value, &f), &alpha) in
-                    vector.iter_mut().zip(outcome.tuned.filter.factors()).zip(spectrum.alpha())
-                {
-                    *value = f * alpha;
-                }
-            });
         }
+        simd!(for (outcome, vector) in self.outcomes.iter_mut().zip(self.errors.chunks_exact_mut(p)) {
+            if outcome.route != route {
+                continue;
+            }
+            outcome.defined = outcome.tuned.filter.defined();
+            if let Some(base) = base {
+                (outcome.shift, outcome.defined) = (base.shift, outcome.defined + base.shift * 0.0);
+            }
+            for ((value, &f), &alpha) in
+                vector.iter_mut().zip(outcome.tuned.filter.factors()).zip(spectrum.alpha())
+            {
+                *value = f * alpha;
+            }
+        });
     }
 
     fn select(&mut self, done: &dyn Fn(u64)) {
@@ -199,15 +205,16 @@ impl<'a> Evaluator<'a> {
     #[inline(always)]
     fn score(&mut self, loadings: &[Pack]) {
         let (spectrum, beta) = (self.sampler.spectrum(), self.sampler.beta());
+        let [rss, explained, df] = self.wants_sums;
         let fits = self.errors.chunks_exact(beta.len()).zip(&self.misses);
         for (outcome, (errors, &miss)) in self.outcomes.iter_mut().zip(fits) {
             let (filter, defined) = (&outcome.tuned.filter, outcome.defined);
             let mut filtered = spectrum;
             let sums = match outcome.route {
                 Route::LeastSquares => Sums {
-                    rss: filter.rss(spectrum),
-                    explained: filter.explained(spectrum),
-                    residual_df: filter.residual_df(spectrum),
+                    rss: if rss || df { filter.rss(spectrum) } else { UNDEFINED },
+                    explained: if explained { filter.explained(spectrum) } else { UNDEFINED },
+                    residual_df: if df { filter.residual_df(spectrum) } else { UNDEFINED },
                 },
                 Route::Robust(position) => {
                     filtered = &self.bases[position].spectrum;

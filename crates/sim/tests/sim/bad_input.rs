@@ -75,6 +75,7 @@ fn each_mistake_is_shown_on_its_line_with_a_remedy() {
         ("\"hkb\"", "[0.1, 0.1]", 15, "two estimators are named `A k=0.1`"),
         ("\"hkb\"", "{ formula = \"d\" }", 18, "unknown name `d`"),
         ("components = 2", "loss = \"hubert\"", 22, "did you mean `huber`"),
+        ("\"pcr\"\ncomponents = 2", "\"elastic_net\"\npenalty = 2", 22, "add l1_ratio"),
         ("components = 2", "k = 2", 22, "tuned by `components`"),
         ("components = 2", "components = 6", 22, "at most min(p, n − 1) = 5"),
         ("components = 2", "name = \"A\"", 20, "two estimators are named `A`"),

@@ -15,7 +15,7 @@ fn resumed(study: &str, stored: &str) -> Result<Run, Error> {
 #[test]
 fn a_run_of_version_1_ends_with_the_results_of_that_release() {
     let mut run = resumed(STUDY, RUN).unwrap();
-    assert_eq!(run.progress(), Some((64, 192)));
+    assert_eq!(run.progress(), Some((64, 384)));
     // Its rules also outlast being stored again.
     run = resumed(STUDY, &run.to_json()).unwrap();
     run.finish().unwrap();
@@ -24,11 +24,11 @@ fn a_run_of_version_1_ends_with_the_results_of_that_release() {
     for cell in &results.cells {
         for estimate in &cell.estimates {
             let fields: Vec<&str> = lines.next().unwrap().split(',').collect();
-            assert_eq!([fields[3], fields[5]], [cell.cell.label(Key::Beta), estimate.measure.to_string()]);
-            assert_eq!(fields[8], estimate.replications.to_string(), "{fields:?}");
-            assert_eq!(estimate.note.is_none(), fields[14].is_empty(), "{fields:?}");
+            assert_eq!([fields[4], fields[6]], [cell.cell.label(Key::Beta), estimate.measure.to_string()]);
+            assert_eq!(fields[9], estimate.replications.to_string(), "{fields:?}");
+            assert_eq!(estimate.note.is_none(), fields[15].is_empty(), "{fields:?}");
             let found = [estimate.mean.map(|mean| mean.value), estimate.mean.and_then(|mean| mean.mcse)];
-            for (found, expected) in found.into_iter().zip(&fields[6..8]) {
+            for (found, expected) in found.into_iter().zip(&fields[7..9]) {
                 let close =
                     found.zip(expected.parse::<f64>().ok()).map(|(a, b)| (a - b).abs() <= 1e-6 * b.abs());
                 assert!(close.unwrap_or(found.is_none() && expected.is_empty()), "{found:?} for {fields:?}");
@@ -37,7 +37,7 @@ fn a_run_of_version_1_ends_with_the_results_of_that_release() {
     }
     assert!(lines.next().is_none());
     for changed in 0..8 {
-        let [then, now] = [&results, &today].map(|it| mean(&it.cells[1], changed, "coef_mse").value);
+        let [then, now] = [&results, &today].map(|it| mean(&it.cells[2], changed, "coef_mse").value);
         assert!((then / now - 1.0).abs() > 1e-4, "estimator {changed}");
     }
 }
@@ -106,7 +106,7 @@ fn many_estimators_are_compared_with_the_first_and_the_best_in_little_space() {
         Ok((String::new(), Run::from_json(run.to_json())?))
     };
     let json = Run::merge::<Error>([1, 2].map(shard)).unwrap().to_json();
-    // Version 1 took over 10 MB for this.
+    // Version 1 took about 10 MB for this.
     assert!(json.len() < 150_000, "{}", json.len());
     let results = Run::from_json(json).unwrap().results().unwrap();
     assert_eq!(results, many.run().unwrap());

@@ -62,7 +62,7 @@ impl Kind {
                 typed(filter.ok_or_else(|| named.error(advice))?, values)
             }
             (Self::Lasso, _) => net(values, Some(1.0)).map(Method::Selection),
-            (Self::ElasticNet, _) => net(values, Some(0.5)).map(Method::Selection),
+            (Self::ElasticNet, _) => net(values, None).map(Method::Selection),
             (Self::BestSubset, size) => {
                 let size = size.map(|size| match size.count(0..=PREDICTORS as u64) {
                     Ok(count) => Ok(SubsetSize::Fixed(count as usize)),
@@ -138,9 +138,15 @@ fn net(values: &Table<'_>, usual_ratio: Option<f64>) -> Checked<Selection> {
         (Some(_), NetPenalty::Fixed(_)) => Err(node.expected("a number, since the penalty is one")),
         (Some(_), NetPenalty::Validation) => node.choice(&[("validation", None)], ", or a number"),
         (Some(_), _) => node.choice(&[("cv", None)], ", or a number"),
-        (None, _) => node.number("above 0 and at most 1", |x| x > 0.0 && x <= 1.0).map(Some),
+        (None, NetPenalty::Fixed(_)) => node.number("from 0 to 1", |x| (0.0..=1.0).contains(&x)).map(Some),
+        (None, _) => node.number("from 1e-6 to 1; for 0, use ridge", |x| (1e-6..=1.0).contains(&x)).map(Some),
     })?;
-    Ok(Selection::ElasticNet { penalty, l1_ratio: l1_ratio.unwrap_or(usual_ratio) })
+    match (penalty, l1_ratio.unwrap_or(usual_ratio), values.get("penalty")) {
+        (NetPenalty::Fixed(_), None, Some(node)) => {
+            Err(node.error("a fixed penalty needs a fixed ratio; add l1_ratio = 0.5, say"))
+        }
+        (_, l1_ratio, _) => Ok(Selection::ElasticNet { penalty, l1_ratio }),
+    }
 }
 
 fn formula(node: Node<'_>, role: Role) -> Checked<Formula> {
