@@ -26,11 +26,8 @@ enum Task {
         /// A folder that holds nist/, cases/, data/ and files/
         dir: PathBuf,
     },
-    /// Simulate the ridge searches' prediction error and the coverage of prediction intervals
-    Calibrate {
-        /// The folder that `verify` takes, to try the searches on its classic data sets too
-        dir: Option<PathBuf>,
-    },
+    /// Simulate how well the defaults predict, and whether claimed errors and intervals hold
+    Calibrate(calibrate::Options),
     /// Time the project beside its peers, and print the ratios
     Bench(bench::Options),
     /// Time one library call in a process of its own, for `bench`
@@ -44,7 +41,7 @@ fn main() -> anyhow::Result<ExitCode> {
             return Ok(collinear::run(["collinear".into(), "reproduce".into()].into_iter().chain(options)));
         }
         Task::Verify { dir } => verify::run(&dir),
-        Task::Calibrate { dir } => calibrate::run(dir.as_deref()),
+        Task::Calibrate(options) => calibrate::run(&options),
         Task::Bench(options) => bench::run(&options),
         Task::Time(call) => call.run(),
     };

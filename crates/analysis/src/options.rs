@@ -93,7 +93,11 @@ impl DataOptions {
             Model::Formula(formula) => ("formula", format!("RESPONSE {formula}")),
             Model::AllColumns => ("y", "RESPONSE".into()),
         };
-        let lines: Vec<String> = self.skip_lines.iter().map(usize::to_string).collect();
+        let run = |lines: &[usize]| match lines {
+            [first, _, .., last] => format!("{first}-{last}"),
+            _ => lines.iter().map(usize::to_string).collect::<Vec<_>>().join(","),
+        };
+        let lines: Vec<String> = self.skip_lines.chunk_by(|a, b| a + 1 == *b).map(run).collect();
         let values = [
             (model.0, Some(model.1)),
             ("weights", self.weights.clone()),

@@ -28,13 +28,13 @@ pub(crate) fn within_groups(groups: &[u32], count: usize, residuals: &[f64]) -> 
 
 /// Between the two of each pair, such as a residual and the next in time.
 pub(crate) fn between(pairs: impl Iterator<Item = (f64, f64)>) -> Correlation {
-    let (mut products, mut squares, mut variance) = (0.0, 0.0, 0.0);
+    let (mut products, mut squares, mut count) = (0.0, 0.0, 0.0_f64);
     for (a, b) in pairs {
         products += a * b;
         squares += (a * a + b * b) / 2.0;
-        variance += (a * b).powi(2);
+        count += 1.0;
     }
-    defined(products / squares, products / variance.sqrt())
+    defined(products / squares, products / squares * count.sqrt())
 }
 
 /// From one period's residuals, taken together, to the next's.

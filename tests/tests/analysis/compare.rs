@@ -17,7 +17,7 @@ fn each_verdict_is_put_in_words() {
         assert_eq!(json(&sandbox, &format!("compare {file}.csv -y y"))["recommended"], recommended);
         assert_mentions(&sandbox.succeed(&format!("compare {file}.csv -y y")), &[phrase]);
     }
-    assert_mentions(&sandbox.succeed("compare hald.csv -y y --no-scale"), &["--no-scale --save fit.json"]);
+    assert_mentions(&sandbox.succeed("compare hald.csv -y y --no-scale"), &["--no-scale --method"]);
 }
 
 #[test]

@@ -43,5 +43,5 @@ fn a_suggested_command_is_quoted_and_keeps_the_reading_options() {
     let sandbox = classics();
     sandbox.write("my data.csv", sandbox.read("hald.csv").replacen('y', "$heat", 1));
     let text = sandbox.succeed("diagnose 'my data.csv' -y $heat --na -200");
-    assert_mentions(&text, &["collinear compare 'my data.csv' -y '$heat' --na -200"]);
+    assert_mentions(&text, &["collinear compare 'my data.csv' -y '$heat' --na=-200"]);
 }

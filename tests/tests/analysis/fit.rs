@@ -60,7 +60,7 @@ fn each_method_gives_its_exact_answer_and_no_standard_error() {
 fn every_listed_rule_can_be_used() {
     let sandbox = classics();
     let rules = json(&sandbox, "rules");
-    assert_eq!(rules["rules"].as_array().unwrap().len(), 30);
+    assert_eq!(rules["rules"].as_array().unwrap().len(), 34);
     for rule in rules["rules"].as_array().unwrap() {
         let [option, name] = ["option", "name"].map(|key| rule[key].as_str().unwrap());
         let method =

@@ -6,6 +6,7 @@ mod failures;
 mod fit;
 mod pages;
 mod predict;
+mod rows;
 mod tutorial;
 
 use collinear_tests::{Sandbox, sandbox};

@@ -78,7 +78,7 @@ fn an_unusable_saved_fit_is_explained() {
     let saved = sandbox.read("fit.json");
     for (contents, phrase) in [
         (saved[..saved.len() / 2].to_owned(), "cut short"),
-        (r#"{"format": "collinear-fit", "version": 2}"#.into(), "version 2"),
+        (r#"{"format": "collinear-fit", "version": 3}"#.into(), "version 3"),
         (saved.replace("\"recipe\"", "\"other\""), "damaged"),
         (saved.replace("\"origins\": [", "\"origins\": [1,"), "inconsistent"),
         (sandbox.read("hald.csv"), "not a saved fit"),

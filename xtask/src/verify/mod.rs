@@ -6,6 +6,7 @@ mod files;
 mod nist;
 mod robust;
 mod traps;
+mod verdicts;
 
 use std::path::Path;
 
@@ -19,11 +20,12 @@ pub use classics::models as classic_models;
 type Outcome = (&'static str, Result<String>);
 type Suite = fn(&Path) -> Vec<Outcome>;
 
-const SUITES: [(&str, Suite); 6] = [
+const SUITES: [(&str, Suite); 7] = [
     ("nist", nist::check),
     ("cases", cases::check),
     ("data", classics::check),
     ("data", robust::check),
+    ("data", verdicts::check),
     ("files", files::check),
     ("traps", traps::check),
 ];

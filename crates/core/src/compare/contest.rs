@@ -3,6 +3,7 @@
 use super::record::Record;
 use super::verdict::{Comparison, Contender, judge};
 use crate::error::Error;
+use crate::fit::Fit;
 use crate::fitting;
 use crate::method::Method;
 use crate::problem::{Counter, Need, Problem, Watcher};
@@ -61,12 +62,11 @@ pub(crate) fn compare(
             let (training, held_rows) =
                 (problem.training(&partition, cut, need)?, partition.plan.rows(&cut.held_out));
             let held_out = problem.pick(&held_rows)?;
-            let kept = training.data.scales.rows as f64;
             let outcomes = estimators.iter().map(|estimator| {
                 let fit = fitting::fit(&training, estimator)?;
                 let slopes: Vec<f64> =
                     fit.slopes().iter().zip(&spreads).map(|(slope, sd)| slope * sd / unit).collect();
-                Ok((fit.predict(held_out.x())?, (slopes, kept / (scales.rows as f64 - kept))))
+                Ok((fit.predict(held_out.x())?, (slopes, to_new_sample(&fit, scales.rows))))
             });
             Ok((outcomes.collect::<Vec<Result<_, Error>>>(), held_rows))
         };
@@ -116,6 +116,14 @@ pub(crate) fn compare(
         folds,
         repeats,
     })
+}
+
+/// What turns the variance of training sets' slopes into a new sample's. They overlap: leaving out
+/// d of n rows shows d/(n − d) of it. And a row that is left out moves the fit 1/(1 − h) times as
+/// far as it pulled, which overstates it by that factor where the mean leverage h is large.
+fn to_new_sample(training: &Fit, rows: usize) -> f64 {
+    let kept = training.rows() as f64;
+    kept / (rows as f64 - kept) * (1.0 - (training.df() + 1.0) / kept).max(0.2)
 }
 
 /// What a plan's training sets are asked for.

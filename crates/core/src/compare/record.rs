@@ -39,7 +39,7 @@ pub(super) struct Record {
     pub losses: Vec<f64>,
     /// The weights that were summed with them.
     pub weights: Vec<f64>,
-    /// Each training set's standardised slopes, with its rows over the rows that it lacks.
+    /// Each training set's standardised slopes, with the factor from their variance to a new sample's.
     pub slopes: Vec<(Vec<f64>, f64)>,
 }
 
@@ -73,7 +73,6 @@ impl Record {
         let (mut spread, mut size, mut sign_changes) = (0.0, 0.0, 0);
         for j in 0..width {
             let mean = self.slopes.iter().map(|set| set.0[j]).sum::<f64>() / sets;
-            // Training sets overlap. Leaving out d of n rows shows d/(n − d) of a new sample's variance.
             let variance =
                 self.slopes.iter().map(|(slopes, ratio)| ratio * (slopes[j] - mean).powi(2)).sum::<f64>()
                     / sets;

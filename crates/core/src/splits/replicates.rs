@@ -17,6 +17,9 @@ use crate::rows::Standardized;
 const COMMON: f64 = 0.1;
 /// The chance of calling independent rows replicated.
 const FALSE_ALARM: f64 = 1e-3;
+/// The chances below which one row's neighbour is a weak and a strong sign of a twin.
+const WEAK: f64 = 0.1;
+const STRONG: f64 = 0.002;
 /// Distances use at most this many columns, evenly spread.
 const COLUMNS: usize = 64;
 /// The test looks at about this many rows, and never at more than five times as many.
@@ -39,14 +42,16 @@ pub(crate) fn find_replicates(z: Standardized<'_, '_>, response: usize) -> Optio
             < FALSE_ALARM / 2.0
     };
     let share = |chance: f64| twins(chance).map(|probe| probe.tied_share).sum::<f64>() / probes.len() as f64;
-    let chance = [0.1, 0.002]
-        .into_iter()
-        .find(|&chance| twins(chance).count() >= 4 && share(chance) >= COMMON && is_surprising(chance))?;
+    let is_shown =
+        |&chance: &f64| twins(chance).count() >= 4 && share(chance) >= COMMON && is_surprising(chance);
+    // Where most tied rows are twins, a weak sign is enough for one more. Where few are, it is chance.
+    let are_most = 5 * twins(WEAK).count() >= 4 * probes.len();
+    let chance = if are_most { [WEAK, STRONG] } else { [STRONG, WEAK] }.into_iter().find(is_shown)?;
 
     let mut distances: Vec<f64> = twins(chance).map(|probe| probe.distance).collect();
     let mut typical: Vec<f64> = probes.iter().map(|probe| probe.typical).collect();
-    let radius = (2.0 * quantile(&mut distances, 0.9)).min(0.5 * quantile(&mut typical, 0.5));
-    let whole_up_to = if 2 * distances.len() > probes.len() { SMALL_CLASS.min(y.len() / 4) } else { 1 };
+    let radius = (2.0 * quantile(&mut distances, 0.8)).min(0.5 * quantile(&mut typical, 0.5));
+    let whole_up_to = if are_most { SMALL_CLASS.min(y.len() / 4) } else { 1 };
     Some(Classes::new(z, y.iter().copied().zip(0..).collect(), false)?.groups(radius, whole_up_to))
 }
 
