@@ -61,6 +61,7 @@ pub(crate) fn calibrate(problem: &Problem<'_>, fit: &Fit, may_be_uneven: bool) -
         df,
         mean_weight,
         inflation: 1.0,
+        least_deviation: 0.0,
         spread: Spread::default(),
         is_positive: false,
     };
@@ -89,14 +90,23 @@ pub(crate) fn calibrate(problem: &Problem<'_>, fit: &Fit, may_be_uneven: bool) -
         let count = residuals.len() as f64;
         let variance =
             |it: &Residual| it.error * it.error / (spread.at(it.predicted).powi(2) + inflation * it.variance);
+        let mean_square = |some: &[Residual]| some.iter().map(variance).sum::<f64>() / some.len() as f64;
+        let relative = |it: &Residual| (it.error / spread.at(it.predicted)).powi(2);
+        let is_series = matches!(problem.splits(), Splits::Time { .. });
         let independent = (count / inflation / spread.variances()).max(3.0);
         let df = noise_df(problem, fit, &residuals)?.min(independent).min(count - 1.0);
         let y = rows.y(problem.response);
         Some(ErrorModel {
             inflation,
+            // h may not be why a series' errors were large, so no interval is narrower than they were.
+            least_deviation: if is_series {
+                (residuals.iter().map(relative).sum::<f64>() / count).sqrt()
+            } else {
+                0.0
+            },
             is_positive: !spread.is_even() && y.len() >= SURELY_POSITIVE && y.iter().all(|&y| y > 0.0),
             spread: spread.clone(),
-            ..plain((residuals.iter().map(variance).sum::<f64>() / count).sqrt(), df)
+            ..plain(mean_square(&residuals).max(mean_square(latest(problem.splits(), &residuals))).sqrt(), df)
         })
     };
     let distances = match pattern.rest {
@@ -104,6 +114,15 @@ pub(crate) fn calibrate(problem: &Problem<'_>, fit: &Fit, may_be_uneven: bool) -
         _ => left_out_distances(problem, &pattern)?,
     };
     Ok(Forecaster { plane: fit.plane.clone(), distance_limit: distance_limit(distances), pattern, error })
+}
+
+/// The last fifth of a series' held-out residuals, which are nearest to what will be predicted. A
+/// series' errors change size over time, so its intervals are never narrower than these call for.
+fn latest<'r>(splits: &Splits, residuals: &'r [Residual]) -> &'r [Residual] {
+    match splits {
+        Splits::Time { .. } => &residuals[residuals.len() * 4 / 5..],
+        _ => residuals,
+    }
 }
 
 /// Least squares' leave-one-out residuals e/(1 − h), which need no refit.

@@ -59,6 +59,9 @@ pub(super) struct ErrorModel {
     /// κ.
     #[serde(default = "one")]
     pub inflation: f64,
+    /// The least that σ·√(g² + κh)/g may be.
+    #[serde(default)]
+    pub least_deviation: f64,
     /// g.
     #[serde(default)]
     pub spread: Spread,
@@ -94,8 +97,9 @@ impl Forecaster {
             let interval = self.error.as_ref().and_then(|error| {
                 let weight = Some(weights.map_or(1.0, |weights| weights[row] / error.mean_weight))
                     .filter(|&weight| weight > 0.0)?;
-                let variance = error.spread.at(value).powi(2) / weight + error.inflation * position.variance;
-                let half_width = t * error.sigma * variance.sqrt();
+                let own = error.spread.at(value) / weight.sqrt();
+                let deviation = error.sigma * (own * own + error.inflation * position.variance).sqrt();
+                let half_width = t * deviation.max(own * error.least_deviation);
                 let floor = if error.is_positive && value > 0.0 { 0.0 } else { f64::NEG_INFINITY };
                 Some(((value - half_width).max(floor), value + half_width))
             });

@@ -2,6 +2,7 @@
 
 mod filtered;
 mod sandwich;
+mod shortfall;
 mod tests_of_zero;
 
 pub(crate) use filtered::{covariance, leverage, total_variance};

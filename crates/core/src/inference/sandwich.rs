@@ -9,6 +9,7 @@ use std::fmt;
 use faer::Mat;
 use rayon::prelude::*;
 
+use super::shortfall::shortfalls;
 use crate::error::{Error, Undefined, check_length};
 use crate::numeric::linalg::{product, scale_columns};
 use crate::numeric::vectors::{add_vectors, subtract_multiple};
@@ -21,6 +22,9 @@ const MOST_PERIODS: usize = 20_000;
 /// With this many cosines, t is normal to within 0.3%.
 const MOST_COSINES: usize = 400;
 
+/// Operations that the correction for trends may cost. A series too long for it has little need of it.
+const MOST_CORRECTING: usize = 1 << 28;
+
 /// What least squares' standard errors allow for.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
@@ -32,7 +36,8 @@ pub enum StandardErrors {
     Hc3,
     /// Any correlation within groups, given a label for each row: HC1, with t on one less than the groups.
     Cluster(Vec<u32>),
-    /// Correlation over time, given each row's time: the equal-weighted cosine estimator.
+    /// Correlation over time, given each row's time: the equal-weighted cosine estimator, raised where
+    /// trending predictors make it fall short.
     Hac(Vec<f64>),
 }
 
@@ -51,6 +56,8 @@ impl fmt::Display for StandardErrors {
 pub(super) struct Meat {
     pub matrix: Mat<f64>,
     pub df: f64,
+    /// What each coefficient's variance is then multiplied by; empty for no correction.
+    pub corrections: Vec<f64>,
 }
 
 impl StandardErrors {
@@ -87,7 +94,7 @@ impl StandardErrors {
         };
         Ok(Some(match self {
             Self::Classical => return Ok(None),
-            Self::Hc3 => Meat { matrix: basis.hc3(residuals), df: residual_df },
+            Self::Hc3 => Meat { matrix: basis.hc3(residuals), df: residual_df, corrections: Vec::new() },
             Self::Cluster(labels) => {
                 let (groups, count) = renumbered(labels.iter().copied());
                 let df = Some(count as f64 - 1.0).filter(|&df| df > 0.0).ok_or(Undefined::TooFewClusters)?;
@@ -97,6 +104,7 @@ impl StandardErrors {
                         (df + 1.0) / df * (n - 1.0) / residual_df,
                     ),
                     df,
+                    corrections: Vec::new(),
                 }
             }
             Self::Hac(periods) => {
@@ -114,7 +122,17 @@ impl StandardErrors {
                     (PI * (j + 1) as f64 * (t as f64 + 0.5) / runs as f64).cos()
                 });
                 let projected = product(waves.as_ref(), basis.sums(&run_of, runs, residuals).as_ref());
-                Meat { matrix: squared(projected, 2.0 / cosines as f64), df: cosines as f64 }
+                let mut corrections = Vec::new();
+                if runs == z.height()
+                    && basis.from_z.ncols().pow(2) * cosines.max(12) * runs <= MOST_CORRECTING
+                {
+                    let mut ordered = vec![0.0; runs];
+                    run_of.iter().zip(residuals).for_each(|(&run, &e)| ordered[run as usize] = e);
+                    let q = basis.sums(&run_of, runs, &vec![1.0; runs]);
+                    let directions = factor.directions(&(0..=z.width()).collect::<Vec<_>>());
+                    corrections = shortfalls(q.as_ref(), &ordered, waves.as_ref(), directions.as_ref());
+                }
+                Meat { matrix: squared(projected, 2.0 / cosines as f64), df: cosines as f64, corrections }
             }
         }))
     }

@@ -159,11 +159,16 @@ struct Sampling<'a> {
 }
 
 impl Sampling<'_> {
-    /// These rows of W, each at unit length, which keeps their products in range.
+    /// These rows of W at unit length, times the root of any correction to their variance.
     fn directions(&self, rows: &[usize]) -> Mat<f64> {
-        let lengths: Vec<f64> =
-            rows.iter().map(|&row| self.factor.deviation(row).max(f64::MIN_POSITIVE)).collect();
-        Mat::from_fn(rows.len(), self.factor.root.ncols(), |i, k| self.factor.root[(rows[i], k)] / lengths[i])
+        let mut directions = self.factor.directions(rows);
+        for (i, &row) in rows.iter().enumerate() {
+            let correction = self.meat.as_ref().and_then(|meat| meat.corrections.get(row));
+            correction.into_iter().for_each(|correction| {
+                directions.row_mut(i).iter_mut().for_each(|entry| *entry *= correction.sqrt())
+            });
+        }
+        directions
     }
 
     /// Wald's test that the coefficients in these rows of W are zero.

@@ -70,6 +70,12 @@ impl Factor {
         unit * self.root.row(row).iter().map(|w| (w / unit).squared()).sum::<f64>().sqrt()
     }
 
+    /// These rows of W, each at unit length, which keeps their products in range.
+    pub fn directions(&self, rows: &[usize]) -> Mat<f64> {
+        let lengths: Vec<f64> = rows.iter().map(|&row| self.deviation(row).max(f64::MIN_POSITIVE)).collect();
+        Mat::from_fn(rows.len(), self.root.ncols(), |i, k| self.root[(rows[i], k)] / lengths[i])
+    }
+
     /// The variance inflation factor of Z's column `j`, among the columns kept.
     pub fn vif(&self, scales: &Scales, j: usize) -> f64 {
         (self.deviation(j + 1) * scales.columns[j].length).powi(2).max(1.0)
