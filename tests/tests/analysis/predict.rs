@@ -80,7 +80,7 @@ fn an_unusable_saved_fit_is_explained() {
         (saved[..saved.len() / 2].to_owned(), "cut short"),
         (r#"{"format": "collinear-fit", "version": 3}"#.into(), "version 3"),
         (saved.replace("\"recipe\"", "\"other\""), "damaged"),
-        (saved.replace("\"origins\": [", "\"origins\": [1,"), "inconsistent"),
+        (saved.replace("\"origins\": [", "\"origins\": [1,"), "damaged"),
         (sandbox.read("hald.csv"), "not a saved fit"),
     ] {
         assert_mentions(

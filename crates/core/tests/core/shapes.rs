@@ -89,6 +89,27 @@ fn series_and_panels_are_recognised_and_independent_rows_left_alone() {
 }
 
 #[test]
+fn hac_intervals_cover_the_slopes_of_trending_predictors() {
+    let mut covered = 0;
+    for seed in 0..150 {
+        let (mut normal, mut state) = (normals(seed), [0.0; 5]);
+        let mut next = |_| {
+            state
+                .iter_mut()
+                .zip([1.0, 1.0, 1.0, 1.0, 0.8])
+                .for_each(|(value, carry)| *value = carry * *value + normal());
+            ([state[0], state[1], state[2], state[3]], state[4])
+        };
+        let (x, y): (Vec<_>, Vec<_>) = (0..120).map(&mut next).unzip();
+        let errors = collinear_core::StandardErrors::Hac((0..120).map(f64::from).collect());
+        let slopes = Regression::new(&x, &y).inference_with(&errors, &[]).unwrap().slopes;
+        covered += slopes.iter().flatten().filter(|slope| slope.p_value().unwrap() > 0.05).count();
+    }
+    // The cosine estimator alone covers about four in five.
+    assert!((528..590).contains(&covered), "{covered} of 600");
+}
+
+#[test]
 fn intervals_widen_where_the_spread_does() {
     let (x, _) = sample(3, 4000, 2, 1.0);
     let mut normal = normals(8);

@@ -71,14 +71,14 @@ fn a_common_factor_and_rows_of_no_weight_change_nothing() {
 fn weighted_errors_and_intervals_are_those_of_the_normal_equations() {
     let (n, (x, y)) = (40, sample(4, 40, 3, 1.0));
     let weights: Vec<f64> = (0..n).map(|i| 0.5 + (i % 7) as f64).collect();
-    let (groups, times): (Vec<u32>, Vec<f64>) = (0..n).map(|i| (i as u32 % 8, ((i * 7) % n) as f64)).unzip();
+    let (groups, times): (Vec<u32>, Vec<f64>) = (0..n).map(|i| (i as u32 % 8, ((i * 7) % 20) as f64)).unzip();
     let a = Mat::from_fn(n, 4, |i, j| weights[i].sqrt() * if j == 0 { 1.0 } else { x[(i, j - 1)] });
     let b = Mat::from_fn(n, 1, |i, _| weights[i].sqrt() * y[i]);
     let bread = (a.transpose() * &a).partial_piv_lu().inverse();
     let (e, hat) = (&b - &a * &bread * a.transpose() * &b, &a * &bread * a.transpose());
     let s2 = e.squared_norm_l2() / 36.0;
     // Each kind is defined by the covariance that it supposes for the errors.
-    let wave = |j: usize, i: usize| (std::f64::consts::PI * j as f64 * (times[i] + 0.5) / n as f64).cos();
+    let wave = |j: usize, i: usize| (std::f64::consts::PI * j as f64 * (times[i] + 0.5) / 20.0).cos();
     let kinds: [(_, &dyn Fn(usize, usize) -> f64); 4] = [
         (StandardErrors::Classical, &|i, k| s2 * f64::from(i == k)),
         (StandardErrors::Hc3, &|i, k| f64::from(i == k) * (e[(i, 0)] / (1.0 - hat[(i, i)])).powi(2)),
@@ -86,7 +86,7 @@ fn weighted_errors_and_intervals_are_those_of_the_normal_equations() {
             f64::from(groups[i] == groups[k]) * e[(i, 0)] * e[(k, 0)] * 8.0 / 7.0 * 39.0 / 36.0
         }),
         (StandardErrors::Hac(times.clone()), &|i, k| {
-            e[(i, 0)] * e[(k, 0)] * (1..=4).map(|j| wave(j, i) * wave(j, k)).sum::<f64>() / 2.0
+            e[(i, 0)] * e[(k, 0)] * (1..=2).map(|j| wave(j, i) * wave(j, k)).sum::<f64>()
         }),
     ];
     let data = Regression::new(&x, &y).weights(&weights).assuming_even_spread();
