@@ -30,8 +30,7 @@ pub(super) fn shortfalls(
         let variance = |v: &[f64]| dot(v, &covary(rho, v));
         let expected = 2.0 * (0..waves.nrows()).map(|wave| variance(left.col_as_slice(wave))).sum::<f64>()
             / waves.nrows() as f64;
-        // A coefficient that was left out has no variance, and `max` passes over its NaN.
-        (variance(influence) / expected / TOLERATED).max(1.0).min(1e6)
+        if expected > 0.0 { (variance(influence) / expected / TOLERATED).max(1.0) } else { 1.0 }
     };
     (0..directions.nrows()).map(shortfall).collect()
 }
