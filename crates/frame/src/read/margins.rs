@@ -93,7 +93,8 @@ fn drop_headings(table: &mut Table) -> Result<(), Error> {
     Ok(())
 }
 
-/// Whether the first row has no number, and has text above two columns of numbers, or in brackets above one.
+/// Whether the first row has no number, and has text above columns of numbers: above two, or in brackets,
+/// or as its only cell.
 fn is_units(table: &Table) -> bool {
     if cells(table, 0).any(|cell| matches!(cell, Cell::Number(_) | Cell::Date)) {
         return false;
@@ -106,7 +107,8 @@ fn is_units(table: &Table) -> bool {
         (numbers > below().filter(|cell| matches!(cell, Cell::Text(_))).count() && !is_repeated)
             .then_some(text)
     });
-    units.next().is_some_and(|text| text.starts_with(['(', '[']) || units.next().is_some())
+    let is_alone = cells(table, 0).filter(|&cell| cell != Cell::Empty).count() == 1;
+    units.next().is_some_and(|text| is_alone || text.starts_with(['(', '[']) || units.next().is_some())
 }
 
 /// Whether the first row rises or falls across the numbered columns, far outside the data in each.

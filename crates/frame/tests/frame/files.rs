@@ -40,6 +40,7 @@ fn surroundings_of_the_table() {
     assert_like_clean(format!("Rows:,3,\nBy:,me,\n,,\n{CLEAN}Total,1203.5,\n"));
     assert_like_clean(format!("sep=,\nOutcome,Inputs,\n{CLEAN}"));
     assert_like_clean(CLEAN.replace('\n', ",,\n"));
+    assert_like_clean(CLEAN.replace("g\n", "g\n,$,\n"));
     assert_like_clean(",Y , x,,g\n,1.5,1200,,e\u{301}\n,-2.25,3,, b\n,4,0.5,,é");
     assert_like_clean("y;x;g;;,,\n1,5;1200;é;;\n-2,25;3;b;;,\n4;0,5;é;;,,\n;;;;,,");
     assert_like_clean("# y x g\n 1.5 1200 é\n-2.25 3 b\n 4 0.5\t\"é\"");
