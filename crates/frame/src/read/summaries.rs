@@ -16,6 +16,8 @@ const RARE: f64 = 2e-4;
 /// How much less likely a row of data is to have a label unlike the rest, and one that names a summary.
 const ODD_LABEL: f64 = 1e-2;
 const TELLING_LABEL: f64 = 1e-4;
+/// How likely a designed experiment is to have a row at its centre.
+const CENTRE: f64 = 0.1;
 const TELLING_WORDS: [&str; 7] = ["total", "totals", "subtotal", "sum", "mean", "average", "avg"];
 /// How many of the last rows are tried for every statistic.
 const LAST_ROWS: usize = 10;
@@ -64,11 +66,8 @@ pub fn find(table: &Table, keeps_means: bool) -> Vec<usize> {
         row = last_rows;
     }
     while row < table.rows && !search.probes.is_empty() {
-        let run = if row >= last_rows || search.is_near(row, &block) {
-            search.run(row, &block)
-        } else {
-            Vec::new()
-        };
+        let opens = (row >= last_rows || search.is_near(row, &block)) && search.opens(row, &block);
+        let run = if opens { search.run(row, &block) } else { Vec::new() };
         if run.is_empty() || keeps_means && run == [Statistic::Mean] {
             row += 1;
             search.extend(&mut block, row);
@@ -137,9 +136,10 @@ impl Search<'_> {
                 return true;
             }
             figures += usize::from(!figure.is_nan());
-            means += usize::from(
-                (figure * tally.count - tally.sum).abs() <= 0.02 * (tally.high - tally.low) * tally.count,
-            );
+            let range = tally.high - tally.low;
+            let is_near_mean = (figure * tally.count - tally.sum).abs() < 0.02 * range * tally.count;
+            // A 4 on a scale from 1 to 7 is often the mean, and says nothing.
+            means += usize::from(is_near_mean && last_place(figure) < CENTRE * range);
         }
         means > 0 && means == figures
     }
@@ -165,13 +165,17 @@ impl Search<'_> {
             let label_needed = f64::min(label_needed, RARE / rows_tried as f64 / chance);
             label_needed >= TELLING_LABEL && self.label(row, start, statistic) <= label_needed
         };
-        // What could be the last row of data, such as the greatest so far, does not open a run without a label.
-        let opens = |&(statistic, chance): &(Statistic, f64)| {
-            !statistic.is_commonplace() && chance <= ODD_LABEL && block.rows.len() > 1
-                || self.label(start, start, statistic) < 1.0
-        };
-        let is_summary = (start..).zip(&run).any(is_convincing) && opens(&run[0]);
+        let is_summary = (start..).zip(&run).any(is_convincing);
         if is_summary { run.into_iter().map(|(statistic, _)| statistic).collect() } else { Vec::new() }
+    }
+
+    /// Whether a run could start at `row`. What could be data, such as the greatest so far, needs a label.
+    fn opens(&self, row: usize, block: &Block) -> bool {
+        self.best_match(row, row, block).is_some_and(|(statistic, chance)| {
+            let is_worth_a_look = chance < CENTRE || row + LAST_ROWS >= self.table.rows;
+            !statistic.is_commonplace() && chance <= ODD_LABEL && block.rows.len() > 1
+                || is_worth_a_look && self.label(row, row, statistic) < 1.0
+        })
     }
 
     /// The statistic that `row` matches best in a run from `start`, and the chance of that.
@@ -251,7 +255,7 @@ impl Search<'_> {
             chances.first().filter(|_| matches)? * chances.get(1).map_or(1.0, |second| second.sqrt());
         // An experiment's centre point is at the mean of its factors, and near the mean of its response.
         Some(if 2 * centres >= figures {
-            chance.max(0.1)
+            chance.max(CENTRE)
         } else if far > 0 {
             chance / 100.0
         } else {
