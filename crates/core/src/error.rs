@@ -66,6 +66,12 @@ pub enum Error {
     Undefined(#[from] Undefined),
     #[error("the decomposition did not converge; remove duplicated or extreme columns")]
     NoConvergence,
+    #[error(transparent)]
+    Stalled(#[from] Stalled),
+    #[error(transparent)]
+    Robust(#[from] Failure),
+    #[error("{what} has no robust form; a robust loss goes with least squares, ridge, Liu or Kibria–Lukman")]
+    NoRobustForm { what: &'static str },
     #[error("the stored fit is inconsistent; fit and save it again")]
     Inconsistent,
 }
@@ -108,4 +114,22 @@ pub enum Undefined {
     NoVariation,
     #[error("its formula gives no non-negative number on these data")]
     Formula,
+}
+
+/// The active set changed far more often than any real path needs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("the lasso's path did not end; remove predictors that nearly repeat others")]
+pub struct Stalled;
+
+/// Why there is no robust fit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each variant's message documents it")]
+pub enum Failure {
+    #[error(
+        "a robust fit needs more rows than its {coefficients} coefficients, and has {rows}; use fewer predictors"
+    )]
+    TooFewRows { rows: usize, coefficients: usize },
+    #[error("some values are too far from the rest to compute a robust fit with; correct or remove them")]
+    OutOfRange,
 }

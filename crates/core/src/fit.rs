@@ -4,8 +4,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::dependency::Dependency;
 use crate::error::{Error, Undefined};
+use crate::lasso::Penalties;
 use crate::method::{Estimator, Method};
 use crate::plane::Plane;
+use crate::robust::Loss;
 use crate::rows::{Convention, Predictors, Scaling};
 use crate::setting::Tuning;
 use crate::solver::{Reduction, Route, Solution};
@@ -31,16 +33,19 @@ pub enum Warning {
     RuleIgnoresSplits,
 }
 
-/// A ridge penalty as other packages would be given it, for the same coefficients. A package that
+/// A penalty as other packages would be given it, for the same coefficients. A package that
 /// cannot make this fit has `None`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct PenaltyUnits {
     /// `lambda` of `MASS::lm.ridge`, which always scales and takes no weights.
     pub mass: Option<f64>,
-    /// `lambda` of glmnet at `alpha = 0`, with `standardize` matching the scaling. It needs an intercept.
+    /// `lambda` of glmnet, with `standardize` matching the scaling. It needs an intercept.
     pub glmnet: Option<f64>,
-    /// `alpha` of scikit-learn's `Ridge`, after `StandardScaler` if the predictors are scaled. That
+    /// glmnet's `alpha`: 0 for ridge and 1 for the lasso. An elastic net's differs from its l1 ratio,
+    /// because glmnet scales the response.
+    pub glmnet_alpha: f64,
+    /// `alpha` of scikit-learn's `Ridge`, `Lasso` or `ElasticNet`, after `StandardScaler` if the predictors are scaled. That
     /// scaler divides by centred lengths, so a scaled fit needs an intercept.
     pub scikit_learn: Option<f64>,
     /// The scaling that those packages must be set to match.
@@ -64,6 +69,8 @@ pub struct PenaltyUnits {
 pub struct Fit {
     estimator: Estimator,
     tuning: Tuning,
+    #[serde(default)]
+    loss: Option<Loss>,
     route: Route,
     validation: Option<Validation>,
     intercept: f64,
@@ -102,7 +109,11 @@ impl Fit {
         let constants = scales.constants.iter().map(|column| Warning::Constant(column.index));
         Self {
             estimator,
-            tuning: estimator.setting().at(solution.parameter),
+            tuning: match estimator.setting().at(solution.parameter) {
+                Tuning::Net { penalty, .. } => Tuning::Net { penalty, l1_ratio: solution.l1_ratio },
+                other => other,
+            },
+            loss: None,
             route: solution.route,
             validation,
             intercept: exact.map_or_else(at_zero, |exact| exact[0]),
@@ -121,6 +132,22 @@ impl Fit {
                 .collect(),
             fingerprint: data.fingerprint(response),
         }
+    }
+
+    /// A fit of a tamed response, as the robust fit of the data themselves.
+    pub(crate) fn made_robust(self, loss: Option<Loss>, data: &Reduction<'_>, response: usize) -> Self {
+        Self { loss, rows: data.scales.rows, fingerprint: data.fingerprint(response), ..self }
+    }
+
+    /// The loss of a robust fit. Its sums of squares and R² are those of the tamed response, in which
+    /// each residual counts only as far as the loss lets it.
+    pub fn loss(&self) -> Option<Loss> {
+        self.loss
+    }
+
+    /// How many predictors have a slope other than zero.
+    pub fn predictors_kept(&self) -> usize {
+        self.plane.slopes.iter().filter(|&&slope| slope != 0.0).count()
     }
 
     pub(crate) fn is_of(&self, data: &Reduction<'_>, response: usize) -> bool {
@@ -157,16 +184,30 @@ impl Fit {
         self.rows
     }
 
-    /// A ridge fit's k in other packages' units.
+    /// The penalty of ridge, the lasso or the elastic net in other packages' units.
     pub fn penalty_units(&self) -> Option<PenaltyUnits> {
-        let (Method::Ridge, Tuning::K(k)) = (self.estimator.method(), self.tuning) else { return None };
         let (n, Convention { intercept, scaling }) = (self.rows as f64, self.convention);
         let (total_weight, is_scaled) = (self.total_weight.unwrap_or(n), scaling == Scaling::UnitLength);
+        if let Some((penalty, l1_ratio)) = self.tuning.net() {
+            let Penalties { l1, l2 } = Penalties::mixed(penalty, l1_ratio);
+            let in_glmnet = Penalties { l1, l2: l2 * (self.tss / total_weight).sqrt() };
+            return Some(PenaltyUnits {
+                mass: None,
+                glmnet: intercept.then_some(in_glmnet.total()),
+                glmnet_alpha: in_glmnet.l1_ratio(),
+                scikit_learn: (intercept || !is_scaled).then_some(penalty),
+                scaling,
+            });
+        }
+        let (Method::Ridge, Tuning::K(k), None) = (self.estimator.method(), self.tuning, self.loss) else {
+            return None;
+        };
         let per_row = if is_scaled { k } else { k / n };
         Some(PenaltyUnits {
             mass: (is_scaled && self.total_weight.is_none()).then_some(n * k),
             glmnet: intercept
                 .then(|| if k.is_finite() { per_row * (self.tss / total_weight).sqrt() } else { k }),
+            glmnet_alpha: 0.0,
             scikit_learn: (intercept || !is_scaled).then_some(per_row * total_weight),
             scaling,
         })

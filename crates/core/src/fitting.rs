@@ -5,9 +5,10 @@ use crate::fit::{Fit, Warning};
 use crate::held_out::{Answers, held_out};
 use crate::method::{Estimator, Method};
 use crate::problem::{Need, Problem};
-use crate::setting::{Components, Setting};
+use crate::setting::{Components, LassoPenalty, Setting};
 use crate::solver::{Route, Solution, least_squares, quick_solution};
 use crate::spectral::{Filter, RidgeRule, Spectrum};
+use crate::{sparse, taming};
 
 /// From this many rows a criterion is so flat that rounding moves its minimum. A searched parameter is
 /// then cut to four digits, so that the same rows in another order, or in batches, give the same fit.
@@ -17,7 +18,7 @@ const FLAT_FROM: usize = 500;
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct CurvePoint {
-    /// k, d or the number of components.
+    /// k, d, the number of components, or a penalty times its l1 ratio.
     pub parameter: f64,
     /// What the rule minimises, on the scale of a mean squared error.
     pub error: f64,
@@ -27,7 +28,7 @@ pub struct CurvePoint {
 
 pub(crate) fn fit(problem: &Problem<'_>, estimator: &Estimator) -> Result<Fit, Error> {
     estimator.validate()?;
-    match quick_solution(&problem.data, problem.response, estimator) {
+    match problem.loss.map_or_else(|| quick_solution(&problem.data, problem.response, estimator), |_| None) {
         Some(solution) => Ok(finish(problem, *estimator, solution, None)),
         None => Ok(fit_all(problem, &[*estimator])?.remove(0)),
     }
@@ -36,6 +37,11 @@ pub(crate) fn fit(problem: &Problem<'_>, estimator: &Estimator) -> Result<Fit, E
 /// Fits several estimators, with one rotation for all the filters among them.
 pub(crate) fn fit_all(problem: &Problem<'_>, estimators: &[Estimator]) -> Result<Vec<Fit>, Error> {
     let (data, response) = (&problem.data, problem.response);
+    if problem.loss.is_some() {
+        estimators.iter().try_for_each(taming::check)?;
+        let fits = fit_all(taming::seen(problem)?, estimators)?;
+        return Ok(fits.into_iter().map(|fit| fit.made_robust(problem.loss, data, response)).collect());
+    }
     let (mut fits, mut filters, mut filtered) = (Vec::new(), Vec::new(), Vec::new());
     for estimator in estimators {
         estimator.validate()?;
@@ -46,6 +52,7 @@ pub(crate) fn fit_all(problem: &Problem<'_>, estimators: &[Estimator]) -> Result
                 let (slopes, df) = (vec![0.0; data.scales.width()], (0.0, data.scales.total_df() as f64));
                 Some(Solution::new(Route::CrossProducts, slopes, 0.0, data.scales.tss(response), df))
             }
+            _ if let Some(net) = estimator.setting().net() => Some(sparse::solve(problem, net)?),
             _ => {
                 filters.push(filter(problem, &estimator)?);
                 filtered.push((fits.len(), estimator));
@@ -85,6 +92,10 @@ pub(crate) fn need(estimator: &Estimator) -> Need {
 
 /// The factors of a fit of this problem, on its whole spectrum.
 pub(crate) fn factors(problem: &Problem<'_>, fit: &Fit) -> Result<Vec<f64>, Error> {
+    if fit.tuning().net().is_some() {
+        let spectrum = &problem.data.decomposition()?.spectra[problem.response];
+        return Ok(sparse::ridge_like_factors(spectrum.eigenvalues(), fit.df()));
+    }
     Ok(filter(problem, &fit.frozen())?.factors().to_vec())
 }
 
@@ -93,6 +104,15 @@ pub(crate) fn curve(
     problem: &Problem<'_>,
     estimator: &Estimator,
 ) -> Result<(Estimator, Vec<CurvePoint>), Error> {
+    let problem = taming::seen(problem)?;
+    if let (Some(net), setting) = (estimator.setting().net(), estimator.setting()) {
+        let searched = setting.value().map_or(setting, |_| setting.with_penalty(LassoPenalty::Cv));
+        let judge = estimator.method().with(searched).unwrap_or(*estimator);
+        judge.validate()?;
+        let point =
+            |(parameter, error, std_error)| CurvePoint { parameter, error, std_error: Some(std_error) };
+        return Ok((judge, sparse::curve(problem, net)?.into_iter().map(point).collect()));
+    }
     let searches = |it: &Estimator| it.cross_validates() || it.ridge_rule().is_some_and(RidgeRule::is_search);
     let estimator = Some(resolved(problem, *estimator))
         .filter(searches)
@@ -165,6 +185,13 @@ fn finish(
     let mut warnings =
         spectrum.map_or(Vec::new(), |spectrum| tuning_warnings(&estimator, solution.parameter, spectrum));
     let is_tuned = estimator.cross_validates() || estimator.ridge_rule().is_some();
+    if estimator.setting().net().is_some() && estimator.setting().value().is_none() {
+        if solution.slopes.iter().all(|&slope| slope == 0.0) {
+            warnings.push(Warning::FullShrinkage);
+        } else if solution.parameter == 0.0 {
+            warnings.push(Warning::NoShrinkage);
+        }
+    }
     let validation = is_tuned.then(|| problem.splits().validation());
     let follows_splits = estimator.setting().holdout() == Some(crate::spectral::Holdout::Splits);
     if is_tuned && !follows_splits && !problem.has_independent_rows() {

@@ -29,6 +29,8 @@ mod fit;
 mod problem;
 
 mod held_out;
+mod sparse;
+mod taming;
 
 mod fitting;
 
@@ -55,9 +57,12 @@ pub use numeric::distributions::t_critical;
 pub use outliers::{Fault, Outlier, OutlierSearch, Variable};
 pub use problem::Progress;
 pub use regression::Regression;
+pub use robust::Loss;
 pub use rows::{Predictors, Scaling};
-pub use setting::{Components, LiuD, Penalty, Setting, Tuning};
+pub use setting::{Components, LassoPenalty, LiuD, Net, Penalty, Setting, Tuning};
 pub use shape::{Clues, Doubt, Finding, Label, Period, Shape};
 pub use solver::Route;
+pub use sparse::{LassoPath, Replaceable, Selection};
 pub use spectral::RidgeRule;
 pub use splits::{Folds, Split, Splits, Validation};
+pub use taming::Robustness;

@@ -208,6 +208,34 @@ impl Moments {
         products
     }
 
+    /// The lower triangle of the cross-products of Z's columns, a response and 1, where `scales` are
+    /// those of any rows with the same variables.
+    pub fn products_about(&self, scales: &Scales, response: usize) -> Mat<f64> {
+        let y = Column { scale: f64::from(scales.tss(response) > 0.0), ..scales.responses[response] };
+        // A column is `factor`·(variable + `step`).
+        let change = |column: &Column| {
+            let place = self.place_of(column).min(self.variables.len() - 1);
+            let Variable { shift, gain, .. } = self.variables[place];
+            let gain = if gain > 0.0 { gain } else { 1.0 };
+            let step = (Double::sum(shift, -column.mean) - column.mean_rest.into()) * gain.into();
+            let total = self.sums.get(0, place) + step * self.sums.get(0, 0);
+            (place, step, total, column.scale / gain)
+        };
+        let changes: Vec<_> = scales.columns.iter().chain([&y]).map(change).collect();
+        let one = changes.len();
+        let mut products = Mat::zeros(one + 1, one + 1);
+        products[(one, one)] = self.total_weight();
+        crate::simd!(for (j, &(own, own_step, own_total, own_factor)) in changes.iter().enumerate() {
+            let (column, own_sum) = (products.col_as_slice_mut(j), self.sums.get(0, own).hi);
+            column[one] = own_total.hi * own_factor;
+            for (entry, &(place, step, total, factor)) in column[j..].iter_mut().zip(&changes[j..]) {
+                let centred = self.sums.get(own, place).hi + step.hi * own_sum + own_step.hi * total.hi;
+                *entry = centred * own_factor * factor;
+            }
+        });
+        products
+    }
+
     /// A few rows with these cross-products, centred and scaled by `scales`: their Z and their first response.
     pub fn stand_ins(&self, scales: &Scales) -> (Mat<f64>, Vec<f64>) {
         let side = self.variables.len();

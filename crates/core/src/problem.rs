@@ -9,6 +9,7 @@ use rayon::prelude::*;
 use crate::error::Error;
 use crate::moments::Moments;
 use crate::numeric::chunks::{once, try_once};
+use crate::robust::{Estimate, Loss};
 use crate::rows::{Rows, Scales};
 use crate::solver::{Purpose, Reduction};
 use crate::spectral::HeldOut;
@@ -78,6 +79,11 @@ impl Partition {
         }
     }
 
+    /// Each part's moments, if training sets are made of those.
+    pub fn parts(&self) -> Option<&[Arc<Moments>]> {
+        self.moments.as_deref()
+    }
+
     /// The moments of some parts together.
     pub fn sum(&self, parts: &[u32]) -> Option<Moments> {
         let (all, (&first, rest)) = (self.moments.as_ref()?, parts.split_first()?);
@@ -99,11 +105,21 @@ pub(crate) enum Need {
     Rows,
 }
 
+/// A robust estimate, and the problem of its pseudo-response.
+pub(crate) struct Tamed<'a> {
+    pub estimate: Estimate,
+    pub problem: Problem<'a>,
+    /// The rows of that problem, unless it has them all.
+    pub rows: Option<Vec<usize>>,
+}
+
 pub(crate) struct Problem<'a> {
     pub data: Arc<Reduction<'a>>,
     pub response: usize,
     pub folds: Folds,
     pub watcher: Option<Arc<Watcher<'static>>>,
+    pub loss: Option<Loss>,
+    pub tamed: OnceLock<Box<Tamed<'a>>>,
     requested: Splits,
     replicates: OnceLock<Splits>,
     partition: OnceLock<Partition>,
@@ -113,8 +129,19 @@ pub(crate) struct Problem<'a> {
 
 impl<'a> Problem<'a> {
     pub fn new(data: Arc<Reduction<'a>>, response: usize, splits: Splits, folds: Folds) -> Self {
-        let (replicates, partition, held_out) = Default::default();
-        Self { data, response, folds, watcher: None, requested: splits, replicates, partition, held_out }
+        let (replicates, partition, held_out, loss, tamed) = Default::default();
+        Self {
+            data,
+            response,
+            folds,
+            watcher: None,
+            loss,
+            tamed,
+            requested: splits,
+            replicates,
+            partition,
+            held_out,
+        }
     }
 
     /// For data that come already split.
@@ -202,7 +229,8 @@ impl<'a> Problem<'a> {
     /// The problem of a copy of some rows.
     pub fn on_rows<'b>(&self, rows: &[usize]) -> Result<Problem<'b>, Error> {
         let data = Reduction::of_rows(self.pick(rows)?, self.data.scales.convention, Purpose::Validation)?;
-        Ok(Problem::new(Arc::new(data), 0, self.splits().among(rows, self.data.scales.rows), self.folds))
+        let splits = self.splits().among(rows, self.data.scales.rows);
+        Ok(Problem { loss: self.loss, ..Problem::new(Arc::new(data), 0, splits, self.folds) })
     }
 
     /// A training set from its moments.

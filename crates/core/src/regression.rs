@@ -14,15 +14,19 @@ use crate::fit::Fit;
 use crate::fitting::{self, CurvePoint};
 use crate::forecast::{Forecaster, HeldOutPredictions, calibrate, held_out_predictions};
 use crate::inference::{self, Inference, StandardErrors};
+use crate::lasso::Penalties;
 use crate::method::Estimator;
 use crate::numeric::chunks::try_once;
 use crate::numeric::linalg::column;
-use crate::problem::{Partition, Problem, Progress, Watcher};
+use crate::problem::{Partition, Problem, Progress, Tamed, Watcher};
+use crate::robust::Loss;
 use crate::rows::{Convention, Matrix, Predictors, Rows, Scaling};
 use crate::shape::{Clues, Finding, recognise};
 use crate::solver::{Purpose, Reduction};
+use crate::sparse::{self, LassoPath, Selection};
 use crate::spectral::Spectrum;
 use crate::splits::{Folds, Splits};
+use crate::taming::{self, Robustness};
 
 #[derive(Clone)]
 enum Source<'a> {
@@ -61,6 +65,7 @@ pub struct Regression<'a> {
     response: usize,
     splits: Splits,
     folds: Folds,
+    loss: Option<Loss>,
     may_be_uneven: bool,
     watcher: Option<Arc<Watcher<'static>>>,
     loaded: Arc<OnceLock<Loaded<'a>>>,
@@ -137,6 +142,11 @@ impl<'a> Regression<'a> {
         Self { folds, problem: OnceLock::new(), ..self }
     }
 
+    /// Makes least squares and the ridge family robust, on data with more rows than predictors.
+    pub fn loss(self, loss: Loss) -> Self {
+        Self { loss: Some(loss), problem: OnceLock::new(), ..self }
+    }
+
     /// Keeps prediction intervals from widening with the fit, even where the errors do.
     pub fn assuming_even_spread(self) -> Self {
         Self { may_be_uneven: false, ..self }
@@ -175,6 +185,37 @@ impl<'a> Regression<'a> {
     /// whose rule that is. A given value or a formula is judged by the method's default search.
     pub fn curve(&self, estimator: &Estimator) -> Result<(Estimator, Vec<CurvePoint>), Error> {
         fitting::curve(self.problem()?, estimator)
+    }
+
+    /// The lasso's exact path, down to this `share` of the least penalty that keeps no predictor. With
+    /// `l2` above 0, it is the path of elastic nets with that penalty × (1 − l1 ratio). Once such a net
+    /// on wide data keeps more predictors than there are rows, it is exact only at its knots.
+    pub fn lasso_path(&self, share: f64, l2: f64) -> Result<LassoPath, Error> {
+        if self.loss.is_some() {
+            return Err(Error::NoRobustForm { what: "lasso" });
+        }
+        sparse::path(self.problem()?, share, l2)
+    }
+
+    /// How often a lasso or an elastic net chooses each predictor on halves of the rows, at the fit's
+    /// penalty, and which predictors stand in for each other. Other methods have `None`.
+    pub fn selection(&self, fit: &Fit) -> Result<Option<Selection>, Error> {
+        let (problem, net) = (self.problem_of(fit)?, fit.tuning().net());
+        net.map(|(penalty, ratio)| sparse::selection(problem, Penalties::mixed(penalty, ratio), fit.slopes()))
+            .transpose()
+    }
+
+    /// The scale and the rows' weights under the [`loss`](Self::loss), if there is one.
+    pub fn robustness(&self) -> Result<Option<Robustness>, Error> {
+        let (Some(loss), Some(Tamed { estimate, .. })) = (self.loss, taming::tamed(self.problem()?)?) else {
+            return Ok(None);
+        };
+        let mut weights = estimate.weights.clone();
+        if let Some(used) = &self.loaded()?.used {
+            weights = vec![f64::NAN; self.given_rows()];
+            used.iter().zip(&estimate.weights).for_each(|(&row, &weight)| weights[row] = weight);
+        }
+        Ok(Some(Robustness { loss, scale: estimate.scale, weights, converged: estimate.converged }))
     }
 
     /// Runs the [compared](crate::Method::is_compared) methods on the same splits, with all tuning
@@ -231,21 +272,24 @@ impl<'a> Regression<'a> {
         errors: &StandardErrors,
         terms: &[Range<usize>],
     ) -> Result<Inference, Error> {
-        match &self.loaded()?.used {
-            Some(used) => inference::infer(self.problem()?, &errors.among(used, self.given_rows())?, terms),
-            None => inference::infer(self.problem()?, errors, terms),
-        }
+        let (problem, used) = (self.problem()?, self.loaded()?.used.as_ref());
+        let among_used = used.map(|used| errors.among(used, self.given_rows())).transpose()?;
+        let errors = among_used.as_ref().unwrap_or(errors);
+        let Some(tamed) = taming::tamed(problem)? else { return inference::infer(problem, errors, terms) };
+        let among_tamed =
+            tamed.rows.as_ref().map(|rows| errors.among(rows, problem.data.scales.rows)).transpose()?;
+        inference::infer(&taming::corrected(problem, tamed)?, among_tamed.as_ref().unwrap_or(errors), terms)
     }
 
     /// The covariance of a fit's slopes in their own units, s²·V·diag(f²/λ)·V', with its tuning
     /// parameter taken as given. It leaves out bias, so for a shrunken fit it yields no interval.
     pub fn covariance(&self, fit: &Fit) -> Result<Mat<f64>, Error> {
-        inference::covariance(self.problem_of(fit)?, fit)
+        inference::covariance(taming::seen(self.problem_of(fit)?)?, fit)
     }
 
     /// The sum of the slopes' variances on Z's scale, s²Σf²/λ.
     pub fn total_variance(&self, fit: &Fit) -> Result<f64, Error> {
-        inference::total_variance(self.problem_of(fit)?, fit)
+        inference::total_variance(taming::seen(self.problem_of(fit)?)?, fit)
     }
 
     /// Each row's leverage under a fit: hᵢᵢ = 1/n + Σfⱼuᵢⱼ². A row of weight 0 has none.
@@ -308,6 +352,7 @@ impl<'a> Regression<'a> {
             response: 0,
             splits,
             folds,
+            loss: None,
             may_be_uneven: true,
             watcher: None,
             loaded,
@@ -370,6 +415,7 @@ impl<'a> Regression<'a> {
                 used.as_ref().map_or_else(|| self.splits.clone(), |used| self.splits.among(used, all));
             let mut problem = Problem::new(data.clone(), self.response, splits, self.folds);
             problem.watcher.clone_from(&self.watcher);
+            problem.loss = self.loss;
             match partition {
                 Some(_) if !problem.has_independent_rows() => Err(Error::NeedsRows),
                 Some(partition) => Ok(problem.partitioned(partition.clone())),
@@ -380,6 +426,10 @@ impl<'a> Regression<'a> {
 
     fn problem_of(&self, fit: &Fit) -> Result<&Problem<'a>, Error> {
         let problem = self.problem()?;
-        if fit.is_of(&problem.data, self.response) { Ok(problem) } else { Err(Error::ForeignFit) }
+        if fit.is_of(&problem.data, self.response) && fit.loss() == self.loss {
+            Ok(problem)
+        } else {
+            Err(Error::ForeignFit)
+        }
     }
 }

@@ -59,6 +59,30 @@ pub enum Components {
     Loo,
 }
 
+/// How to choose the penalty of the lasso or the elastic net. It is scikit-learn's `alpha`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum LassoPenalty {
+    /// This value, 0 or more.
+    Fixed(f64),
+    /// Minimum error on the held-out rows of the splits in force.
+    #[default]
+    Cv,
+    /// The largest within one standard error of that minimum.
+    #[serde(rename = "cv_1se")]
+    Cv1se,
+}
+
+/// The elastic net's setting. It minimises RSS/2n + penalty·(a‖b‖₁ + (1 − a)‖b‖²/2).
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Net {
+    /// The penalty.
+    pub penalty: LassoPenalty,
+    /// a, from 0 to 1, or `None` to choose it by the splits in force.
+    pub l1_ratio: Option<f64>,
+}
+
 /// The setting of any method. Code outside a method's own file asks which kind of setting it has,
 /// and never which method it is.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -71,6 +95,10 @@ pub enum Setting {
     D(LiuD),
     /// A number of components.
     Components(Components),
+    /// The lasso's penalty.
+    Lasso(LassoPenalty),
+    /// The elastic net's penalty and ratio.
+    Net(Net),
 }
 
 /// The value of a fit's tuning parameter.
@@ -85,6 +113,37 @@ pub enum Tuning {
     D(f64),
     /// The number of components.
     Components(usize),
+    /// The lasso's penalty.
+    Lasso(f64),
+    /// The elastic net's.
+    Net {
+        /// The whole penalty.
+        penalty: f64,
+        /// The lasso's share of it.
+        l1_ratio: f64,
+    },
+}
+
+impl Tuning {
+    /// The penalty and the l1 ratio of a lasso or an elastic net.
+    pub fn net(self) -> Option<(f64, f64)> {
+        match self {
+            Self::Lasso(penalty) => Some((penalty, 1.0)),
+            Self::Net { penalty, l1_ratio } => Some((penalty, l1_ratio)),
+            _ => None,
+        }
+    }
+}
+
+impl From<f64> for LassoPenalty {
+    fn from(penalty: f64) -> Self {
+        Self::Fixed(penalty)
+    }
+}
+
+impl LassoPenalty {
+    /// The searches, by name.
+    pub const RULES: [(&str, Self); 2] = [("cv", Self::Cv), ("cv_1se", Self::Cv1se)];
 }
 
 impl From<RidgeRule> for Penalty {
@@ -106,6 +165,10 @@ impl From<Tuning> for Setting {
             Tuning::K(k) => Self::K(Penalty::Fixed(k)),
             Tuning::D(d) => Self::D(LiuD::Fixed(d)),
             Tuning::Components(count) => Self::Components(Components::Count(count)),
+            Tuning::Lasso(penalty) => Self::Lasso(penalty.into()),
+            Tuning::Net { penalty, l1_ratio } => {
+                Self::Net(Net { penalty: penalty.into(), l1_ratio: Some(l1_ratio) })
+            }
         }
     }
 }
@@ -129,6 +192,8 @@ impl Setting {
             Self::K(_) => &["k"],
             Self::D(_) => &["d"],
             Self::Components(_) => &["components"],
+            Self::Lasso(_) => &["penalty"],
+            Self::Net(_) => &["penalty", "l1_ratio"],
         }
     }
 
@@ -141,7 +206,23 @@ impl Setting {
             Self::Components(_) => {
                 Components::RULES.map(|(name, rule)| (name, Self::Components(rule))).into()
             }
+            Self::Lasso(_) | Self::Net(_) => {
+                LassoPenalty::RULES.map(|(name, rule)| (name, self.with_penalty(rule))).into()
+            }
         }
+    }
+
+    /// The setting of a lasso or an elastic net, as an elastic net's.
+    pub fn net(self) -> Option<Net> {
+        match self {
+            Self::Lasso(penalty) => Some(Net { penalty, l1_ratio: Some(1.0) }),
+            Self::Net(net) => Some(net),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn with_penalty(self, penalty: LassoPenalty) -> Self {
+        if let Self::Net(net) = self { Self::Net(Net { penalty, ..net }) } else { Self::Lasso(penalty) }
     }
 
     /// The name of its rule, unless a value is given.
@@ -168,6 +249,8 @@ impl Setting {
         match self {
             Self::K(Penalty::Fixed(value)) | Self::D(LiuD::Fixed(value)) => Some(value),
             Self::Components(Components::Count(count)) => Some(count as f64),
+            Self::Lasso(LassoPenalty::Fixed(value))
+            | Self::Net(Net { penalty: LassoPenalty::Fixed(value), .. }) => Some(value),
             _ => None,
         }
     }
@@ -179,6 +262,8 @@ impl Setting {
             Self::K(_) => Tuning::K(value),
             Self::D(_) => Tuning::D(value),
             Self::Components(_) => Tuning::Components(value as usize),
+            Self::Lasso(_) => Tuning::Lasso(value),
+            Self::Net(net) => Tuning::Net { penalty: value, l1_ratio: net.l1_ratio.unwrap_or(1.0) },
         }
     }
 
@@ -187,6 +272,8 @@ impl Setting {
         match self {
             Self::Components(Components::Cv | Components::Cv1se) => Some(Holdout::Splits),
             Self::Components(Components::Loo) => Some(Holdout::EachRow),
+            Self::Net(Net { l1_ratio: None, .. }) => Some(Holdout::Splits),
+            Self::Lasso(_) | Self::Net(_) => self.value().is_none().then_some(Holdout::Splits),
             _ => (self.ridge_rule() == Some(RidgeRule::Cv)).then_some(Holdout::Splits),
         }
     }
@@ -195,7 +282,16 @@ impl Setting {
     pub(crate) fn parse(self, key: &'static str, text: &str) -> Result<Self, Error> {
         let named = self.rules().into_iter().find(|(name, _)| name.eq_ignore_ascii_case(text));
         let number = text.parse::<f64>().ok();
+        let named = named.filter(|_| key != "l1_ratio");
         let (value, allowed) = match self {
+            Self::Net(net) if key == "l1_ratio" => {
+                let ratio = number.map(Some).or(text.eq_ignore_ascii_case("cv").then_some(None));
+                (ratio.map(|l1_ratio| Self::Net(Net { l1_ratio, ..net })), "a number from 0 to 1, or cv")
+            }
+            Self::Lasso(_) | Self::Net(_) => (
+                number.map(|penalty| self.with_penalty(penalty.into())),
+                "a number such as 0.1, cv or cv_1se",
+            ),
             Self::None => (None, "left out"),
             Self::K(_) => (number.map(|k| Self::K(k.into())), "a number such as 0.01, or a rule's name"),
             Self::D(_) => (number.map(|d| Self::D(LiuD::Fixed(d))), "a number, gcv, loo or cv"),
@@ -223,6 +319,16 @@ impl Setting {
             Self::Components(Components::Variance(share)) if !(share > 0.0 && share <= 1.0) => {
                 refuse("variance", share, "a share above 0 and at most 1")
             }
+            Self::Lasso(_) | Self::Net(_) => match (self.value(), self.net().and_then(|net| net.l1_ratio)) {
+                (Some(penalty), _) if !(0.0..f64::INFINITY).contains(&penalty) => {
+                    refuse("penalty", penalty, "a finite number, 0 or more")
+                }
+                (_, Some(ratio)) if !(0.0..=1.0).contains(&ratio) => refuse("l1_ratio", ratio, "from 0 to 1"),
+                (None, Some(ratio)) if ratio < 1e-6 => {
+                    refuse("l1_ratio", ratio, "at least 1e-6 to search for a penalty; at 0, use ridge")
+                }
+                _ => Ok(()),
+            },
             _ => Ok(()),
         }
     }

@@ -29,7 +29,9 @@ pub(crate) fn compare(
 ) -> Result<Comparison, Error> {
     let (rows, scales) = (problem.data.rows()?, &problem.data.scales);
     let repeats = repeats.unwrap_or(usual_repeats(scales.rows, scales.width()));
-    if scales.rows < 6 {
+    if problem.loss.is_some() {
+        return Err(Error::NoRobustForm { what: "a comparison of methods" });
+    } else if scales.rows < 6 {
         return Err(Error::TooFewRows { rows: scales.rows, needed: 6 });
     } else if !(1..=1000).contains(&repeats) {
         return Err(Error::Parameter { name: "repeats", value: repeats as f64, allowed: "from 1 to 1000" });

@@ -9,9 +9,10 @@ use crate::fit::Fit;
 use crate::fitting;
 use crate::method::{Estimator, Method, Response};
 use crate::numeric::vectors::{evenly, quantile};
-use crate::problem::Problem;
+use crate::problem::{Need, Problem};
 use crate::setting::Tuning;
 use crate::splits::{Cut, Splits};
+use crate::taming;
 
 /// Residuals that fix the error's size to about 1%. Further folds are skipped.
 const ENOUGH_RESIDUALS: usize = 5000;
@@ -74,9 +75,14 @@ pub(crate) fn calibrate(problem: &Problem<'_>, fit: &Fit, may_be_uneven: bool) -
         return Ok(Forecaster { plane: fit.plane.clone(), pattern, distance_limit, error: from_fit });
     };
 
-    let is_exact = fit.estimator().method() == Method::Ols && problem.has_independent_rows();
-    let residuals =
+    let is_exact =
+        fit.estimator().method() == Method::Ols && fit.loss().is_none() && problem.has_independent_rows();
+    let mut residuals =
         if is_exact { own_residuals(problem, fit, &pattern)? } else { held_out_residuals(problem, fit)? };
+    if let (Some(loss), Some(tamed)) = (fit.loss(), taming::tamed(problem)?) {
+        // A robust fit's intervals are for rows like those that it believed.
+        residuals.retain(|it| !loss.rejects(tamed.estimate.weights[it.row]));
+    }
     let errors: Vec<_> = residuals.iter().map(|it| (it.row, it.error)).collect();
     let inflation = rows_per_independent(problem.splits(), &errors);
     let pairs = residuals.iter().map(|it| (it.predicted, it.error / (1.0 + inflation * it.variance).sqrt()));
@@ -111,7 +117,7 @@ pub(crate) fn calibrate(problem: &Problem<'_>, fit: &Fit, may_be_uneven: bool) -
     };
     let distances = match pattern.rest {
         Some(_) if !residuals.is_empty() => residuals.iter().map(|it| it.distance).collect(),
-        _ => left_out_distances(problem, &pattern)?,
+        _ => left_out_distances(taming::seen(problem)?, &pattern)?,
     };
     Ok(Forecaster { plane: fit.plane.clone(), distance_limit: distance_limit(distances), pattern, error })
 }
@@ -141,7 +147,7 @@ fn held_out_residuals(problem: &Problem<'_>, fit: &Fit) -> Result<Vec<Residual>,
         Err(Error::TooFewRows { .. }) => return Ok(Vec::new()),
         other => other?,
     };
-    let (plan, need) = (&partition.plan, fitting::need(&fit.estimator()));
+    let (plan, need) = (&partition.plan, fit.loss().map_or(fitting::need(&fit.estimator()), |_| Need::Rows));
     let needed = match problem.has_independent_rows() {
         true => (ENOUGH_RESIDUALS * plan.cuts.len()).div_ceil(problem.data.scales.rows).min(plan.cuts.len()),
         false => plan.cuts.len(),

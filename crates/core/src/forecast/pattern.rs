@@ -54,6 +54,7 @@ pub(super) struct Position {
 impl Pattern {
     /// Keeps every component that [`components_kept`](Self::components_kept) allows, up to `most`.
     pub fn new(problem: &Problem<'_>, fit: &Fit, most: usize) -> Result<Self, Error> {
+        let problem = crate::taming::seen(problem)?;
         let (data, scales) = (&problem.data, &problem.data.scales);
         let (spectrum, loadings) = (&data.decomposition()?.spectra[problem.response], data.loadings()?);
         let mut eigenvalues: Vec<f64> =

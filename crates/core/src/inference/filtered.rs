@@ -28,6 +28,9 @@ pub(crate) fn total_variance(problem: &Problem<'_>, fit: &Fit) -> Result<f64, Er
 }
 
 pub(crate) fn leverage(problem: &Problem<'_>, fit: &Fit) -> Result<Vec<f64>, Error> {
+    if fit.tuning().net().is_some() || fit.loss().is_some() {
+        return Err(Undefined::Nonlinear.into());
+    }
     let z = problem.data.z()?;
     let mut leverage = problem.data.decomposition()?.leverage(z, &factors(problem, fit)?);
     leverage

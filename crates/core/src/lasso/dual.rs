@@ -8,7 +8,8 @@ use faer::linalg::matmul::matmul;
 use faer::{Accum, MatMut, MatRef, Par};
 
 use super::gram::{Gram, Wide};
-use super::homotopy::{Penalties, Stalled};
+use super::homotopy::Penalties;
+use crate::error::Stalled;
 use crate::numeric::linalg::{cholesky, solve_cholesky};
 use crate::numeric::vectors::{dot, subtract_multiple};
 use crate::simd;

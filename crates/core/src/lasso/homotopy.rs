@@ -7,6 +7,7 @@
 
 use super::gram::Gram;
 use super::triangle::Triangle;
+use crate::error::Stalled;
 use crate::numeric::vectors::subtract_multiple;
 
 /// The multipliers of ‖b‖₁ and of ½‖b‖². Both are finite and not negative.
@@ -34,11 +35,6 @@ impl Penalties {
         if self.l2 == 0.0 { 1.0 } else { self.l1 / self.total() }
     }
 }
-
-/// The active set changed far more often than any real path needs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("the lasso's path did not end; remove predictors that nearly repeat others")]
-pub struct Stalled;
 
 /// Changes of the active set that are allowed for each predictor that was active at once.
 pub(super) const CHANGES_PER_PREDICTOR: usize = 200;

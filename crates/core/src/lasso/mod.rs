@@ -31,10 +31,13 @@ mod search;
 mod track;
 mod triangle;
 
+pub use crate::error::Stalled;
 pub use curve::Curve;
 pub use gram::{Columns, Gram, Stored, Wide};
+pub(crate) use gram::{cross, is_wide};
 pub use held_out::HeldOut;
-pub use homotopy::{Penalties, Solver, Stalled};
+pub use homotopy::{Penalties, Solver};
 pub use path::Path;
 pub use search::{Choice, Mix, Search};
+pub(crate) use track::trace;
 pub use track::{Fold, solve};

@@ -1,9 +1,10 @@
 //! The solution as a function of l1.
 
 use super::gram::Gram;
-use super::homotopy::{Penalties, Solver, Stalled};
+use super::homotopy::{Penalties, Solver};
 use super::knots::{Knots, locate};
 use super::screen::Screen;
+use crate::error::Stalled;
 
 /// The exact solutions for every l1 at one l2. The slopes are linear in l1 between knots, and the
 /// knots are found only as far down as they are asked for. A path reuses its memory when restarted.

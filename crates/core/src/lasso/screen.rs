@@ -4,8 +4,9 @@
 //! every new knot. Gradients are linear between knots, so the knots that pass are the whole problem's.
 
 use super::gram::{Stored, Wide, cross};
-use super::homotopy::{CHANGES_PER_PREDICTOR, Penalties, Solver, Stalled};
+use super::homotopy::{CHANGES_PER_PREDICTOR, Penalties, Solver};
 use super::knots::Knots;
+use crate::error::Stalled;
 use crate::numeric::vectors::subtract_multiple;
 use crate::simd;
 

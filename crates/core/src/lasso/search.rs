@@ -4,8 +4,9 @@ use rayon::prelude::*;
 
 use super::curve::Curve;
 use super::gram::Gram;
-use super::homotopy::{Penalties, Stalled};
+use super::homotopy::Penalties;
 use super::track::{Fold, Line, NEGLIGIBLE, Track};
+use crate::error::Stalled;
 
 /// How l2 goes with l1 in a search.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -43,6 +44,7 @@ pub struct Search {
     pub noise: Option<(f64, usize)>,
     tracks: Vec<Track>,
     pooled: Curve,
+    aside: Vec<Curve>,
 }
 
 impl Search {
@@ -60,16 +62,36 @@ impl Search {
         &self.pooled
     }
 
+    /// The mean squared error at `l1` on the path of the last choice, and its standard error.
+    pub fn error_at<G>(&self, folds: &[Fold<'_, G>], l1: f64) -> (f64, f64) {
+        let weight: f64 = folds.iter().map(|fold| fold.weight).sum();
+        let error = self.pooled.at(l1) / weight;
+        let deviation = |(track, fold): (&Track, &Fold<'_, G>)| {
+            fold.weight / weight * (track.scorer.curve.at(l1) / fold.weight - error).powi(2)
+        };
+        let spread: f64 =
+            self.tracks.iter().zip(folds).filter(|pair| pair.1.weight > 0.0).map(deviation).sum();
+        (error, (spread / (folds.len() - 1).max(1) as f64).sqrt())
+    }
+
+    /// Exchanges the curves with those that were put aside.
+    fn swap_curves(&mut self) {
+        self.aside.resize_with(self.tracks.len() + 1, Curve::default);
+        let curves = self.tracks.iter_mut().map(|track| &mut track.scorer.curve).chain([&mut self.pooled]);
+        curves.zip(&mut self.aside).for_each(|(curve, aside)| std::mem::swap(curve, aside));
+    }
+
     /// Tries l2 by powers of ten, and then closer around the best. Unlike a ratio, l2 has no units, so
     /// the choice does not depend on those of the response.
     fn across_levels<G: Gram>(&mut self, folds: &[Fold<'_, G>]) -> Result<Choice, Stalled> {
         let lasso = self.along(folds, Line::Level(0.0))?;
-        let (mut best, mut curve) = (lasso, self.pooled.clone());
+        let mut best = lasso;
+        self.swap_curves();
         let mut attempt = |l2: f64, best: &mut Choice| {
             let choice = self.along(folds, Line::Level(l2))?;
             if choice.error < best.error * (1.0 - 1e-9) {
                 *best = choice;
-                std::mem::swap(&mut curve, &mut self.pooled);
+                self.swap_curves();
             }
             Ok(choice.error)
         };
@@ -89,7 +111,7 @@ impl Search {
             attempt(centre * 10f64.sqrt(), &mut best)?;
             attempt(centre / 10f64.sqrt(), &mut best)?;
         }
-        self.pooled = curve;
+        self.swap_curves();
         Ok(best)
     }
 
@@ -122,12 +144,7 @@ impl Search {
                 break (best, error / weight);
             }
         };
-        let deviation = |(track, fold): (&Track, &Fold<'_, G>)| {
-            fold.weight / weight * (track.scorer.curve.at(best) / fold.weight - error).powi(2)
-        };
-        let spread: f64 =
-            self.tracks.iter().zip(folds).filter(|pair| pair.1.weight > 0.0).map(deviation).sum();
-        let std_error = (spread / (folds.len() - 1).max(1) as f64).sqrt();
+        let (_, std_error) = self.error_at(folds, best);
         let sparser = self.pooled.first_within((error + std_error) * weight).unwrap_or(best).max(best);
         Ok(Choice { best: line.at(best), within_one_se: line.at(sparser), error, std_error })
     }

@@ -3,8 +3,9 @@
 use super::dual::Dual;
 use super::gram::Gram;
 use super::held_out::{HeldOut, Scorer};
-use super::homotopy::{Penalties, Stalled};
+use super::homotopy::Penalties;
 use super::path::Path;
+use crate::error::Stalled;
 
 /// The fall in l1 between solutions that are not joined by a straight line.
 const STEP: f64 = 0.8;
@@ -20,6 +21,18 @@ pub struct Fold<'a, G> {
     pub held_out: HeldOut<'a>,
     /// The number of those, or the sum of their weights.
     pub weight: f64,
+}
+
+impl<G: Gram> Fold<'_, G> {
+    /// The sum of squared errors at one pair of penalties.
+    pub fn error_at(&self, penalties: Penalties) -> Result<f64, Stalled> {
+        let (slopes, Track { mut path, mut scorer, .. }) =
+            (solve(&self.training, penalties)?, Track::default());
+        path.knots.clear(slopes.len());
+        path.knots.push(penalties.l1, slopes.into_iter().enumerate().filter(|pair| pair.1 != 0.0));
+        scorer.catch_up(&path.knots, self.held_out);
+        Ok(scorer.curve.at(penalties.l1))
+    }
 }
 
 /// A line through the penalties, along which l1 falls.
@@ -89,6 +102,14 @@ impl Track {
         self.ended = settled && (all_in || negligible) || negligible && next.l2 < NEGLIGIBLE.l2;
         Ok(())
     }
+}
+
+/// The path down to a `share` of the largest l1, which leaps where that is quicker.
+pub(crate) fn trace(gram: &impl Gram, l2: f64, share: f64) -> Result<Path, Stalled> {
+    let mut track = Track::default();
+    track.start(gram, Line::Level(l2));
+    track.extend_to(gram, Line::Level(l2), share * track.path.knots()[0])?;
+    Ok(track.path)
 }
 
 /// The exact slopes at one pair of penalties, for data of any shape.

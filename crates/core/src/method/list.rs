@@ -5,9 +5,9 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::definition::{About, Definition, Response};
-use super::{baseline, kibria_lukman, liu, ols, pcr, pls, ridge};
+use super::{baseline, kibria_lukman, liu, ols, pcr, pls, ridge, sparse};
 use crate::error::Error;
-use crate::setting::{Components, LiuD, Penalty, Setting, Tuning};
+use crate::setting::{Components, LassoPenalty, LiuD, Net, Penalty, Setting, Tuning};
 use crate::spectral::{Filter, Real, RidgeRule, Spectrum, Validator};
 
 /// Each line is `Variant(kind of Setting: its type) = the type in the method's file;`.
@@ -126,6 +126,10 @@ methods! {
     Liu(D: LiuD) = liu::Liu;
     /// Kibria–Lukman: f = (λ−k)/(λ+k). Searches keep k ≤ λₘᵢₙ, so that no factor is negative.
     KibriaLukman(K: Penalty) = kibria_lukman::KibriaLukman;
+    /// The lasso, which sets some slopes to zero.
+    Lasso(Lasso: LassoPenalty) = sparse::Lasso;
+    /// The elastic net, whose penalty mixes the lasso's and ridge's.
+    ElasticNet(Net: Net) = sparse::ElasticNet;
     /// The intercept alone: f = 0.
     Baseline = baseline::Baseline;
 }

@@ -9,6 +9,7 @@ mod ols;
 mod pcr;
 mod pls;
 mod ridge;
+mod sparse;
 mod stepwise;
 
 pub(crate) use definition::Response;

@@ -6,7 +6,8 @@ use faer::{MatMut, MatRef, Par};
 
 use super::loss::{Loss, median};
 use super::normal::{LEAST_PIVOT, Normal};
-use super::problem::{Failure, Problem};
+use super::problem::Problem;
+use crate::error::Failure;
 use crate::numeric::vectors::{dot, subtract_multiple};
 
 /// Rows to fit, already multiplied by the roots of their weights.

@@ -2,9 +2,10 @@
 
 use super::basis::Basis;
 use super::loss::Loss;
-use super::problem::{Failure, Problem};
+use super::problem::Problem;
 use super::reweight::{Reweighting, SETTLED, Stage};
 use super::start::Start;
+use crate::error::Failure;
 
 const MAX_STEPS: usize = 2000;
 
@@ -27,6 +28,10 @@ pub struct Estimate {
     /// The fitted values plus s·ψ/mean ψ′. Least squares on these gives the same coefficients, with
     /// `variance` as its s², so any filter on them is that filter on the robust fit.
     pub pseudo_response: Vec<f64>,
+    /// s·ψ/mean ψ′ itself.
+    pub pseudo_residuals: Vec<f64>,
+    /// The rows of robustness weight 0 that are also far out among the predictors.
+    pub remote: Vec<usize>,
     /// Whether the reweighting settled.
     pub converged: bool,
 }
@@ -68,7 +73,8 @@ impl Robust {
     ) -> Result<&Estimate, E> {
         self.fit(loss, problem)?;
         let mut residuals = vec![0.0; problem.y.len()];
-        for _ in 0..3 {
+        // A fit that is exact in most rows may rest on too few for the solver.
+        for _ in 0..if self.estimate.scale > 0.0 { 3 } else { 0 } {
             let Self { basis, fit, estimate, .. } = self;
             let weights: Vec<f64> =
                 estimate.weights.iter().zip(0..).map(|(w, row)| w * problem.weight(row)).collect();
@@ -103,6 +109,8 @@ impl Robust {
         estimate.weights.resize(problem.y.len(), 0.0);
         estimate.pseudo_response.clear();
         estimate.pseudo_response.extend(problem.y);
+        estimate.pseudo_residuals.clear();
+        estimate.pseudo_residuals.resize(problem.y.len(), 0.0);
         let mut squares = 0.0;
         for (i, &row) in basis.rows.iter().enumerate() {
             let residual = fit.residuals[i];
@@ -118,8 +126,15 @@ impl Robust {
                 }
             };
             (estimate.weights[row], estimate.pseudo_response[row]) = (weight, fitted + tamed * in_data_units);
+            estimate.pseudo_residuals[row] = tamed * in_data_units;
             squares += tamed * tamed;
         }
+        // The squared lengths of the basis's rows are leverages, with a mean of about rank/n.
+        let is_far = |i: usize| sample.matrix().row(i).squared_norm_l2() > 10.0 * sample.width as f64 / rows;
+        let remote =
+            basis.rows.iter().zip(0..).filter(|&(&row, i)| estimate.weights[row] == 0.0 && is_far(i));
+        estimate.remote.clear();
+        estimate.remote.extend(remote.map(|(row, _)| row));
         let unit = basis.response.spread * basis.heaviest.sqrt();
         estimate.scale = if exact { 0.0 } else { fit.scale * unit };
         estimate.variance = squares / sample.df() * unit * unit;

@@ -25,6 +25,19 @@ pub enum Loss {
 }
 
 impl Loss {
+    /// Every loss, by name.
+    pub const ALL: [(&str, Self); 2] = [("huber", Self::Huber), ("mm", Self::Mm)];
+
+    /// Its name in commands and JSON.
+    pub fn name(self) -> &'static str {
+        Self::ALL[self as usize].0
+    }
+
+    /// Whether a row of this robustness weight lies more than 3.5 scales from the fit.
+    pub fn rejects(self, weight: f64) -> bool {
+        weight < self.weight(3.5)
+    }
+
     /// ψ(u)/u, for a residual of u scales.
     #[inline(always)]
     pub(super) fn weight(self, u: f64) -> f64 {

@@ -20,6 +20,7 @@ mod problem;
 mod reweight;
 mod start;
 
+pub use crate::error::Failure;
 pub use estimate::{Estimate, Robust};
 pub use loss::Loss;
-pub use problem::{Failure, Problem};
+pub use problem::Problem;

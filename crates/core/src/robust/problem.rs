@@ -1,4 +1,4 @@
-//! What a robust fit is given, and why it can fail.
+//! What a robust fit is given.
 
 use faer::MatRef;
 
@@ -28,17 +28,4 @@ impl<'a> Problem<'a> {
     pub(super) fn weight(&self, row: usize) -> f64 {
         self.weights.map_or(1.0, |weights| weights[row])
     }
-}
-
-/// Why there is no robust fit.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-#[allow(missing_docs, reason = "each variant's message documents it")]
-pub enum Failure {
-    #[error(
-        "a robust fit needs more rows than its {coefficients} coefficients, and has {rows}; use fewer predictors"
-    )]
-    TooFewRows { rows: usize, coefficients: usize },
-    #[error("some values are too far from the rest to compute a robust fit with; correct or remove them")]
-    OutOfRange,
 }

@@ -141,6 +141,11 @@ impl<'a> Rows<'a> {
         Self { y, ..self.clone() }
     }
 
+    /// The same predictors and weights with another response.
+    pub fn with_values(&self, y: &[f64]) -> Self {
+        Self { y: Matrix::Owned(Arc::new(Mat::from_fn(y.len(), 1, |i, _| y[i]))), ..self.clone() }
+    }
+
     pub fn count(&self) -> usize {
         self.x().nrows()
     }

@@ -21,6 +21,8 @@ pub enum Route {
     LeadingComponents,
     /// A filter on the spectrum of a small Krylov space.
     Krylov,
+    /// The lasso or the elastic net, by following the solution from the largest penalty.
+    Homotopy,
 }
 
 /// Slopes on Z's columns, with the sums that describe them.
@@ -28,6 +30,8 @@ pub(crate) struct Solution {
     pub route: Route,
     pub slopes: Vec<f64>,
     pub parameter: f64,
+    /// Of an elastic net.
+    pub l1_ratio: f64,
     pub rss: f64,
     pub df: f64,
     pub residual_df: f64,
@@ -45,7 +49,17 @@ impl Solution {
         rss: f64,
         (df, residual_df): (f64, f64),
     ) -> Self {
-        Self { route, slopes, parameter, rss, df, residual_df, exact: None, aliased: Vec::new() }
+        Self {
+            route,
+            slopes,
+            parameter,
+            l1_ratio: 1.0,
+            rss,
+            df,
+            residual_df,
+            exact: None,
+            aliased: Vec::new(),
+        }
     }
 
     /// Of a filter whose `slopes` are V·diag(f)·α.
