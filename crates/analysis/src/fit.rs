@@ -3,7 +3,8 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use collinear_core::{Error as FitError, Estimator, Fit, Method};
+use collinear_core::{Error as FitError, Estimator, Fit, Loss, Method, Regression};
+use collinear_report::analysis::words::listed_with;
 use collinear_report::analysis::{FitDetails, FitSummary, View, Viewed};
 
 use crate::error::Error;
@@ -17,6 +18,8 @@ use crate::structure::ErrorKind;
 pub struct FitOptions {
     /// The method and its tuning; least squares at first.
     pub estimator: Estimator,
+    /// A robust loss, for least squares and the ridge family.
+    pub loss: Option<Loss>,
     /// Least squares' standard errors; at first, those that suit the rows.
     pub se: Option<ErrorKind>,
     /// The level of its confidence intervals.
@@ -25,13 +28,15 @@ pub struct FitOptions {
 
 impl Default for FitOptions {
     fn default() -> Self {
-        Self { estimator: Estimator::Ols, se: None, level: 0.95 }
+        Self { estimator: Estimator::Ols, loss: None, se: None, level: 0.95 }
     }
 }
 
 /// A fit of a table.
 pub struct Fitted {
     data: Arc<Prepared>,
+    /// The data's regression under a robust loss, if there is one.
+    robust: Option<Regression<'static>>,
     fit: Fit,
     details: FitDetails,
     /// Those that least squares shows.
@@ -43,6 +48,19 @@ pub struct Fitted {
 impl Fitted {
     pub(crate) fn new(data: Arc<Prepared>, options: &FitOptions) -> Result<Self, Error> {
         let (regression, dialect) = (data.regression()?, data.source.dialect);
+        if options.loss.is_some() && !options.estimator.method().has_robust_form() {
+            let able =
+                Method::ALL.iter().filter(|method| method.has_robust_form()).map(|method| method.name());
+            return Err(Error::Usage(format!(
+                "{} has no robust form; {} goes with {} {}",
+                options.estimator.method().label(),
+                dialect.name("loss"),
+                dialect.name("method"),
+                listed_with(&able.collect::<Vec<_>>(), "or"),
+            )));
+        }
+        let robust = options.loss.map(|loss| regression.response(0).loss(loss));
+        let regression = robust.as_ref().unwrap_or(regression);
         let errors = match (options.estimator.method(), options.se) {
             (Method::Ols, asked) => Some(asked.unwrap_or(data.structure.error_kind())),
             (_, None) => None,
@@ -67,7 +85,7 @@ impl Fitted {
         let (details, fit) = summarised().map_err(|error| data.explain(error))?;
         let assumes_even_spread =
             options.se.map_or(data.options.independent, |kind| kind == ErrorKind::Classical);
-        Ok(Self { data, fit, details, errors, assumes_even_spread })
+        Ok(Self { data, robust, fit, details, errors, assumes_even_spread })
     }
 
     /// The fit itself.
@@ -75,9 +93,13 @@ impl Fitted {
         &self.fit
     }
 
+    fn regression(&self) -> &Regression<'static> {
+        self.robust.as_ref().unwrap_or(self.data.predictors())
+    }
+
     /// What predicting new rows needs. For a shrunken fit, this measures its error on held-out rows.
     pub fn saved(&self) -> Result<SavedFit, Error> {
-        let regression = self.data.regression()?;
+        let regression = self.regression();
         let forecaster = match self.assumes_even_spread {
             true => regression.response(0).assuming_even_spread().forecaster(&self.fit),
             false => regression.forecaster(&self.fit),
@@ -95,6 +117,6 @@ impl Fitted {
 impl Viewed for Fitted {
     fn with_view<R>(&self, show: impl FnOnce(&dyn View) -> R) -> R {
         let subject = self.data.subject(self.data.structure.sentence(self.errors));
-        show(&FitSummary::of(&subject, self.data.predictors(), &self.fit, &self.details))
+        show(&FitSummary::of(&subject, self.regression(), &self.fit, &self.details))
     }
 }

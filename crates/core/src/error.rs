@@ -66,6 +66,8 @@ pub enum Error {
     Undefined(#[from] Undefined),
     #[error("the decomposition did not converge; remove duplicated or extreme columns")]
     NoConvergence,
+    #[error("this method has no components; fit PCR or PLS")]
+    NoComponents,
     #[error(transparent)]
     Stalled(#[from] Stalled),
     #[error(transparent)]

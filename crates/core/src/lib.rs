@@ -29,6 +29,7 @@ mod fit;
 mod problem;
 
 mod held_out;
+mod projection;
 mod sparse;
 mod taming;
 
@@ -56,6 +57,7 @@ pub use method::{Estimator, Method};
 pub use numeric::distributions::t_critical;
 pub use outliers::{Fault, Outlier, OutlierSearch, Variable};
 pub use problem::Progress;
+pub use projection::Projection;
 pub use regression::Regression;
 pub use robust::Loss;
 pub use rows::{Predictors, Scaling};

@@ -19,6 +19,7 @@ use crate::method::Estimator;
 use crate::numeric::chunks::try_once;
 use crate::numeric::linalg::column;
 use crate::problem::{Partition, Problem, Progress, Tamed, Watcher};
+use crate::projection::Projection;
 use crate::robust::Loss;
 use crate::rows::{Convention, Matrix, Predictors, Rows, Scaling};
 use crate::shape::{Clues, Finding, recognise};
@@ -203,6 +204,11 @@ impl<'a> Regression<'a> {
         let (problem, net) = (self.problem_of(fit)?, fit.tuning().net());
         net.map(|(penalty, ratio)| sparse::selection(problem, Penalties::mixed(penalty, ratio), fit.slopes()))
             .transpose()
+    }
+
+    /// The scores, loadings and explained variance of the components that a PCR or PLS fit keeps.
+    pub fn projection(&self, fit: &Fit) -> Result<Projection, Error> {
+        Projection::of(self.problem_of(fit)?, fit)
     }
 
     /// The scale and the rows' weights under the [`loss`](Self::loss), if there is one.

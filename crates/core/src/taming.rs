@@ -9,13 +9,12 @@ use faer::{Mat, MatRef};
 
 use crate::error::Error;
 use crate::fit::Fit;
-use crate::method::{Estimator, Method};
+use crate::method::Estimator;
 use crate::numeric::chunks::try_once;
 use crate::numeric::linalg::column;
 use crate::problem::{Problem, Tamed};
 use crate::robust::{self, Estimate, Loss, Robust};
 use crate::rows::Rows;
-use crate::setting::Setting;
 use crate::solver::{Purpose, Reduction, least_squares};
 
 /// How a robust fit treated the rows.
@@ -34,10 +33,8 @@ pub struct Robustness {
 
 /// Refuses a method that has no robust form.
 pub(crate) fn check(estimator: &Estimator) -> Result<(), Error> {
-    match (estimator.method(), estimator.setting()) {
-        (Method::Ols, _) | (_, Setting::K(_) | Setting::D(_)) => Ok(()),
-        (method, _) => Err(Error::NoRobustForm { what: method.label() }),
-    }
+    let method = estimator.method();
+    if method.has_robust_form() { Ok(()) } else { Err(Error::NoRobustForm { what: method.label() }) }
 }
 
 /// The problem that filters see: the tamed one if there is a loss, and otherwise the problem itself.

@@ -4,7 +4,7 @@ use anyhow::Result;
 use clap::Args;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use collinear_analysis::{ErrorKind, FitOptions};
-use collinear_core::Method;
+use collinear_core::{Loss, Method};
 use collinear_syntax::Dialect;
 
 #[derive(Args)]
@@ -22,6 +22,15 @@ pub struct MethodOptions {
     /// A count, a share of the variance such as 95%, or cv, cv_1se, loo or kaiser [default: cv]
     #[arg(long, short, value_name = "N|RULE")]
     components: Option<String>,
+    /// The penalty of the lasso or the elastic net, or cv or cv_1se [default: cv]
+    #[arg(long, value_name = "NUMBER|RULE", allow_negative_numbers = true)]
+    penalty: Option<String>,
+    /// The lasso's share of the elastic net's penalty, from 0 to 1, or cv [default: cv]
+    #[arg(long, value_name = "NUMBER|cv", allow_negative_numbers = true)]
+    l1_ratio: Option<String>,
+    /// Resist outliers: huber for wild responses, mm for wild predictors too
+    #[arg(long, value_parser = Loss::ALL.map(|(name, _)| name), ignore_case = true)]
+    loss: Option<String>,
     /// Least squares' standard errors [default: those that suit the rows]
     #[arg(long, value_name = "KIND", value_parser = error_kinds(), ignore_case = true)]
     se: Option<ErrorKind>,
@@ -32,11 +41,18 @@ pub struct MethodOptions {
 
 impl MethodOptions {
     pub fn options(&self) -> Result<FitOptions> {
-        let tuning = [("k", &self.k), ("d", &self.d), ("components", &self.components)];
+        let tuning = [
+            ("k", &self.k),
+            ("d", &self.d),
+            ("components", &self.components),
+            ("penalty", &self.penalty),
+            ("l1_ratio", &self.l1_ratio),
+        ];
         let given: Vec<_> = tuning.into_iter().filter_map(|(key, text)| Some((key, text.clone()?))).collect();
         let mut options = FitOptions::default();
         options.estimator = collinear_analysis::estimator(&self.method, &given, Dialect::Shell)?;
         (options.se, options.level) = (self.se, self.level);
+        options.loss = self.loss.as_deref().and_then(Loss::from_name);
         Ok(options)
     }
 }

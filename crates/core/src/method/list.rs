@@ -168,6 +168,11 @@ impl Method {
         self.about().is_compared
     }
 
+    /// Whether it can take a robust [`Loss`](crate::Loss): least squares and the ridge family can.
+    pub fn has_robust_form(self) -> bool {
+        self == Self::Ols || matches!(self.estimator().setting(), Setting::K(_) | Setting::D(_))
+    }
+
     /// Whether the fit at a fixed parameter is linear in y. If not, its degrees of freedom are nominal.
     pub fn is_linear(self) -> bool {
         self.response() != Response::Nonlinear
@@ -175,6 +180,19 @@ impl Method {
 
     pub(crate) fn response(self) -> Response {
         self.about().response
+    }
+}
+
+/// Each component's score at length 1 in U's coordinates, and its weights at length 1 in V's.
+pub(crate) fn component_steps(
+    method: Method,
+    spectrum: &Spectrum,
+    count: usize,
+) -> Vec<(Vec<f64>, Vec<f64>)> {
+    let axis = |a: usize| (0..spectrum.rank()).map(|j| f64::from(j == a)).collect::<Vec<_>>();
+    match method {
+        Method::Pls => pls::steps(spectrum, count),
+        _ => (0..count).map(|a| (axis(a), axis(a))).collect(),
     }
 }
 

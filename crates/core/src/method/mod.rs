@@ -13,4 +13,5 @@ mod sparse;
 mod stepwise;
 
 pub(crate) use definition::Response;
+pub(crate) use list::component_steps;
 pub use list::{Estimator, Method};

@@ -96,6 +96,22 @@ impl Stepwise for Pls {
     }
 }
 
+/// Each component's score and weights. Those after an exact fit are zero.
+pub(super) fn steps(spectrum: &Spectrum, count: usize) -> Vec<(Vec<f64>, Vec<f64>)> {
+    let (mut steps, mut residual) = (Vec::new(), spectrum.projections().to_vec());
+    Pls::walk(spectrum, count, |_, _, gain: &[f64]| {
+        let mut score = gain.to_vec();
+        let mut weights: Vec<f64> =
+            residual.iter().zip(spectrum.singular_values()).map(|(e, d)| e * d).collect();
+        orthonormalise(&mut score, &[]);
+        orthonormalise(&mut weights, &[]);
+        residual.iter_mut().zip(gain).for_each(|(e, gain)| *e -= gain);
+        steps.push((score, weights));
+    });
+    steps.resize(count, (vec![0.0; spectrum.rank()], vec![0.0; spectrum.rank()]));
+    steps
+}
+
 /// Gram–Schmidt twice, which is enough to reach working precision.
 #[inline(always)]
 fn orthonormalise<T: Real>(vector: &mut [T], basis: &[T]) {

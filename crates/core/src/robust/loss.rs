@@ -28,6 +28,11 @@ impl Loss {
     /// Every loss, by name.
     pub const ALL: [(&str, Self); 2] = [("huber", Self::Huber), ("mm", Self::Mm)];
 
+    /// The loss of this name, in any letter case.
+    pub fn from_name(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|(own, _)| own.eq_ignore_ascii_case(name)).map(|(_, loss)| loss)
+    }
+
     /// Its name in commands and JSON.
     pub fn name(self) -> &'static str {
         Self::ALL[self as usize].0

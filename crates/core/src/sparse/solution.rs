@@ -64,7 +64,7 @@ fn degrees_of_freedom(whole: &Whole, active: &[usize], l2: f64) -> (f64, f64) {
     let side = matrix.nrows();
     (0..side).for_each(|j| matrix[(j, j)] += l2);
     let Some(root) = cholesky(matrix.as_mut()) else { return (side as f64, side as f64) };
-    let mut complement = Mat::identity(side, side) * l2;
+    let mut complement = Mat::<f64>::identity(side, side) * l2;
     solve_cholesky(root, complement.as_mut());
     (side as f64 - complement.diagonal().column_vector().sum(), side as f64 - complement.squared_norm_l2())
 }

@@ -10,6 +10,7 @@ mod outliers;
 mod prediction;
 mod routes;
 mod shapes;
+mod sparse;
 mod splits;
 mod tuning;
 mod weights;

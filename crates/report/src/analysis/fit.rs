@@ -309,7 +309,7 @@ impl View for FitSummary<'_, '_> {
     fn json(&self) -> Value {
         let (fit, inference) = (self.fit, self.details.inference.as_ref());
         let (k, d, components) = match fit.tuning() {
-            Tuning::None => (None, None, None),
+            Tuning::None | Tuning::Lasso(_) | Tuning::Net { .. } => (None, None, None),
             Tuning::K(k) => (Some(k), None, None),
             Tuning::D(d) => (None, Some(d), None),
             Tuning::Components(count) => (None, None, Some(count)),
@@ -330,6 +330,8 @@ impl View for FitSummary<'_, '_> {
             "k": k,
             "d": d,
             "components": components,
+            "penalty": fit.tuning().net().map(|net| net.0),
+            "l1_ratio": fit.tuning().net().map(|net| net.1),
             "k_elsewhere": fit.penalty_units().map(|units| {
                 json!({ "mass": units.mass, "glmnet": units.glmnet, "scikit_learn": units.scikit_learn })
             }),

@@ -1,6 +1,6 @@
 //! A fit's method and tuning, in words.
 
-use collinear_core::{Components, Fit, Penalty, Scaling, Setting, Tuning, Warning};
+use collinear_core::{Components, Fit, LassoPenalty, Penalty, Scaling, Setting, Tuning, Warning};
 
 use super::words::{counted, equation, listed};
 use crate::number::{compact, percent};
@@ -18,6 +18,14 @@ pub fn component_rule(choice: Components) -> String {
     }
 }
 
+pub fn penalty_rule(choice: LassoPenalty) -> &'static str {
+    match choice {
+        LassoPenalty::Fixed(_) => "as given",
+        LassoPenalty::Cv => "the one with the lowest cross-validated error",
+        _ => "the largest within one standard error of the lowest cross-validated error",
+    }
+}
+
 /// The tuning parameter and where it came from.
 pub fn tuning(fit: &Fit) -> Option<String> {
     let estimator = fit.estimator();
@@ -32,6 +40,19 @@ pub fn tuning(fit: &Fit) -> Option<String> {
     };
     match fit.tuning() {
         Tuning::None => None,
+        Tuning::Lasso(penalty) | Tuning::Net { penalty, .. } => {
+            let net = estimator.setting().net()?;
+            let mut text = format!("Penalty = {}, {}.", compact(penalty, 5), penalty_rule(net.penalty));
+            if let Tuning::Net { l1_ratio, .. } = fit.tuning() {
+                let origin = if net.l1_ratio.is_some() { "as given" } else { "chosen by cross-validation" };
+                text += &format!(" L1 ratio = {}, {origin}.", compact(l1_ratio, 5));
+            }
+            Some(format!(
+                "{text} It keeps {} of {}.",
+                fit.predictors_kept(),
+                counted(fit.slopes().len(), "predictor")
+            ))
+        }
         Tuning::K(k) => Some(format!("k = {}, {origin}.", compact(k, 5))),
         Tuning::D(d) => Some(format!("d = {}, {origin}.", compact(d, 5))),
         Tuning::Components(count) => {
@@ -40,14 +61,18 @@ pub fn tuning(fit: &Fit) -> Option<String> {
     }
 }
 
-/// A ridge penalty in other packages' units.
+/// A penalty in other packages' units.
 pub fn penalty_elsewhere(fit: &Fit) -> Option<String> {
     let units =
-        fit.penalty_units().filter(|_| matches!(fit.tuning(), Tuning::K(k) if k > 0.0 && k.is_finite()))?;
+        fit.penalty_units().filter(|_| Setting::from(fit.tuning()).value().is_some_and(f64::is_normal))?;
     let (glmnet, scikit_learn) = match units.scaling {
         Scaling::UnitLength => ("glmnet", "scikit-learn after StandardScaler"),
         _ => ("glmnet with standardize = FALSE", "scikit-learn"),
     };
+    let glmnet = &match fit.tuning() {
+        Tuning::Net { .. } => format!("{glmnet} at alpha = {}", compact(units.glmnet_alpha, 5)),
+        _ => glmnet.into(),
+    }[..];
     let packages = [
         ("lambda", units.mass, "MASS::lm.ridge"),
         ("lambda", units.glmnet, glmnet),

@@ -77,7 +77,21 @@ fn curve(regression: &Regression, fit: &Fit) -> Option<Panel> {
                 .series(Series::marked_line("", shown).banded())
                 .vertical_line(count as f64, counted(count, "component"))
         }
+        Tuning::Lasso(_) | Tuning::Net { .. } => {
+            let (l1, axis, mark) = lasso_part(fit)?;
+            let band = points
+                .iter()
+                .map(|it| Point::new(it.parameter, it.error).within(it.std_error.unwrap_or(0.0)));
+            Panel::new(axis, up).series(Series::line("", band).banded()).vertical_line(l1, mark)
+        }
         Tuning::None => return None,
     };
     Some(panel.title(title))
+}
+
+/// The lasso's part of a fit's penalty, with an axis for it and the label of its mark.
+fn lasso_part(fit: &Fit) -> Option<(f64, Axis, String)> {
+    let (penalty, ratio) = fit.tuning().net()?;
+    let label = if let Tuning::Net { .. } = fit.tuning() { "Penalty × L1 ratio" } else { "Penalty" };
+    Some((penalty * ratio, Axis::log(label), compact(penalty * ratio, 3)))
 }
