@@ -87,9 +87,10 @@ fn the_curve_is_the_error_of_refits_on_the_splits() {
 #[test]
 fn merged_moments_give_the_tuned_fit_of_the_rows() {
     let (x, y) = sample(3, 6000, 6, 0.2);
-    let batch =
-        |rows: std::ops::Range<usize>| Moments::new(x.subrows(rows.start, rows.len()), &y[rows]).unwrap();
-    let moments = batch(0..2500).merge(batch(2500..6000)).unwrap();
+    let mut moments = Moments::new(6);
+    for rows in [0..2500, 2500..6000] {
+        moments.add(x.subrows(rows.start, rows.len()), &y[rows], None).unwrap();
+    }
     for estimator in [LASSO, Method::ElasticNet.estimator()] {
         let merged = Regression::from_moments(&moments);
         let fit = merged.fit(&estimator).unwrap();
