@@ -4,7 +4,7 @@ use crate::{assert_close, assert_mentions, classics, json, numbers, simulated};
 fn leaving_one_out_matches_press_in_r() {
     let comparison = json(&classics(), "compare hald.csv -y y --folds 13 --repeats 1");
     let errors = numbers(&comparison["methods"], "cv_rmse");
-    assert_close(&[errors[0], errors[4]], &[2.9134509924, 15.658002924], 1e-9);
+    assert_close(&[errors[0], errors[6]], &[2.9134509924, 15.658002924], 1e-9);
 }
 
 #[test]
@@ -26,7 +26,7 @@ fn wide_data_are_compared_without_least_squares() {
     let comparison =
         json(sandbox.write("wide.csv", simulated(20, 40, 0.1, 5.0)), "compare wide.csv -y y --repeats 1");
     let errors = numbers(&comparison["methods"], "cv_rmse");
-    assert!(errors[0].is_nan() && errors[1..4].iter().all(|&error| error < errors[4] / 2.0), "{errors:?}");
+    assert!(errors[0].is_nan() && errors[1..6].iter().all(|&error| error < errors[6] / 2.0), "{errors:?}");
     assert_mentions(&comparison["warnings"].to_string(), &["OLS was not fitted"]);
 }
 

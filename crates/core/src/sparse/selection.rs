@@ -6,8 +6,9 @@ use serde::{Deserialize, Serialize};
 const RELATED: f64 = 0.7;
 /// and is chosen this much more often without it than with it.
 const PREFERENCE: f64 = 0.2;
-/// Columns this correlated always stand in for each other, even if one of them always wins.
-const TWINS: f64 = 0.9999;
+/// Columns this correlated stand in for each other unless they are chosen together. The luck of one
+/// sample can make the same one win on all of its halves.
+const TWINS: f64 = 0.99;
 const MOST_STAND_INS: usize = 3;
 
 /// Which predictors a sparse fit chooses on resamples of its rows.
@@ -53,7 +54,7 @@ impl Selection {
         let replaceable = |&predictor: &usize| {
             let (own, correlations) = (masks[predictor], correlations(predictor));
             let preference = |j: usize| match correlations[j].abs() {
-                size if size >= TWINS => 1.0 + size,
+                size if size >= TWINS && 2.0 * count(masks[j] & own) <= count(own) => 1.0 + size,
                 // A few resamples on either side are no evidence.
                 size if size < RELATED || count(own).min(resamples - count(own)) < 5.0 => 0.0,
                 _ => count(masks[j] & !own) / (resamples - count(own)) - count(masks[j] & own) / count(own),
