@@ -134,7 +134,7 @@ fn answers<'p, 'a>(problem: &'p Problem<'a>, estimator: &Estimator) -> Result<An
     }
     // The splits come first, since their moments add up to those of all the rows.
     let held_out = estimator.setting().holdout().map_or(Ok(&[][..]), |holdout| held_out(problem, holdout))?;
-    Ok(Answers { problem, decomposition: problem.data.decomposition()?, held_out })
+    Ok(Answers { problem, decomposition: problem.data.decomposition()?, held_out, rotated: Vec::new() })
 }
 
 fn filter(problem: &Problem<'_>, estimator: &Estimator) -> Result<Filter, Error> {

@@ -1,19 +1,26 @@
 //! A data set's answers to the tuning rules that go back to its rows.
 
+use std::ops::Range;
+
 use faer::Mat;
+use rayon::prelude::*;
 
 use crate::error::Error;
 use crate::moments::Moments;
 use crate::numeric::chunks::{blocks, try_once};
+use crate::numeric::vectors::{add_vectors, subtract_multiple};
 use crate::problem::{Need, Partition, Problem};
-use crate::rows::{Rows, Scales};
+use crate::rows::{Rows, Scales, Standardized};
 use crate::simd;
 use crate::solver::{Decomposition, Reduction};
-use crate::spectral::{Candidates, HeldOut, Holdout, LeaveOneOut, Pack, Real, Validator};
+use crate::spectral::{Candidates, HeldOut, Holdout, LeaveOneOut, Pack, Real, Spectrum, Validator};
 use crate::splits::Cut;
 
 /// The most rows that can each be left out and refitted.
 const MOST_REFITS: usize = 100_000;
+/// From this rank, forming U costs more than all the candidates do, so a search keeps it, up to this many entries.
+const COSTLY_RANK: usize = 48;
+const MOST_KEPT: usize = 1 << 24;
 
 /// One split's held-out rows, centred and scaled as its training rows are, and weighted. Fewer rows
 /// with the same cross-products may stand in for them.
@@ -116,39 +123,33 @@ pub(crate) struct Answers<'p, 'a> {
     pub problem: &'p Problem<'a>,
     pub decomposition: &'p Decomposition,
     pub held_out: &'p [HeldOut<f64>],
+    /// The rows of U with their responses, if a search has made them and they are worth keeping.
+    pub rotated: Vec<Vec<f64>>,
 }
 
 impl Validator<f64> for Answers<'_, '_> {
     fn leave_one_out(&mut self, candidates: &Candidates<f64>, errors: &mut [f64]) {
         let Ok(z) = self.problem.data.z() else { return errors.fill(f64::NAN) };
-        let (response, count) = (self.problem.response, errors.len());
-        let spectrum = &self.decomposition.spectra[response];
-        let parts = self.decomposition.fold_u(z, |rows, u, totals| {
-            let y = z.response(response, rows.clone());
-            let unshrunk: Vec<f64> =
-                rows.map(|row| 1.0 - z.rows.weight(row) * z.scales.intercept_leverage()).collect();
-            let (mut sums, mut sixteen) = (vec![Pack::ZERO; count], LeaveOneOut::default());
-            simd!(for first in (0..y.len()).step_by(Pack::LANES) {
-                sixteen.clear();
-                sixteen.push(
-                    spectrum,
-                    |j| pack(&u.col_as_slice(j)[first..]),
-                    pack(&y[first..]),
-                    pack(&unshrunk[first..]),
-                );
-                let before = if y.len() - first < Pack::LANES { sums.clone() } else { Vec::new() };
-                sixteen.add_squares(spectrum, candidates, &mut sums);
-                // Lanes past the last row add nothing.
-                for (sum, before) in sums.iter_mut().zip(before) {
-                    sum.0[y.len() - first..].copy_from_slice(&before.0[y.len() - first..]);
-                }
-            });
-            totals.resize(count, 0.0);
-            totals.iter_mut().zip(sums).for_each(|(total, sum)| *total += sum.0.iter().sum::<f64>());
-        });
-        for (i, error) in errors.iter_mut().enumerate() {
-            *error = parts.iter().map(|sums| sums[i]).sum::<f64>() / z.height() as f64;
+        let (response, spectrum) =
+            (self.problem.response, &self.decomposition.spectra[self.problem.response]);
+        let rotate =
+            |rows: Range<usize>, u: &Mat<f64>, packed: &mut Vec<f64>| pack_rows(z, response, rows, u, packed);
+        let is_kept = spectrum.rank() >= COSTLY_RANK && spectrum.rank() * z.height() <= MOST_KEPT;
+        if is_kept && self.rotated.is_empty() {
+            self.rotated = self.decomposition.fold_u(z, rotate);
         }
+        let parts = match is_kept {
+            true => self.rotated.par_iter().map(|packed| sum_squares(packed, spectrum, candidates)).collect(),
+            false => self.decomposition.fold_u(z, |rows, u, totals| {
+                // The rows are packed after the totals, whose memory then serves every block.
+                totals.resize(errors.len(), 0.0);
+                rotate(rows, u, totals);
+                let sums = sum_squares(&totals[errors.len()..], spectrum, candidates);
+                totals.truncate(errors.len());
+                subtract_multiple(totals, -1.0, &sums);
+            }),
+        };
+        errors.iter_mut().zip(add_vectors(parts)).for_each(|(error, sum)| *error = sum / z.height() as f64);
     }
 
     fn held_out(&mut self, _: Holdout) -> &[HeldOut<f64>] {
@@ -161,9 +162,47 @@ impl Validator<f64> for Answers<'_, '_> {
     }
 }
 
-#[inline(always)]
-fn pack(values: &[f64]) -> Pack {
-    values
-        .first_chunk()
-        .map_or_else(|| Pack::from_fn(|i| values.get(i).copied().unwrap_or(0.0)), |&lanes| Pack(lanes))
+/// Appends sixteen rows at a time: each column of U, the response, 1 less the intercept's leverage,
+/// and 1 in the lanes that hold a row.
+fn pack_rows(
+    z: Standardized<'_, '_>,
+    response: usize,
+    rows: Range<usize>,
+    u: &Mat<f64>,
+    packed: &mut Vec<f64>,
+) {
+    let (y, ones) = (z.response(response, rows.clone()), vec![1.0; rows.len()]);
+    let unshrunk: Vec<f64> =
+        rows.map(|row| 1.0 - z.rows.weight(row) * z.scales.intercept_leverage()).collect();
+    let columns: Vec<&[f64]> =
+        (0..u.ncols()).map(|j| u.col_as_slice(j)).chain([&y[..], &unshrunk, &ones]).collect();
+    packed.reserve(y.len().next_multiple_of(Pack::LANES) * columns.len());
+    simd!(for first in (0..y.len()).step_by(Pack::LANES) {
+        for column in &columns {
+            let short = || std::array::from_fn(|i| column.get(first + i).copied().unwrap_or(0.0));
+            let lanes: [f64; Pack::LANES] = column[first..].first_chunk().copied().unwrap_or_else(short);
+            packed.extend(lanes);
+        }
+    });
+}
+
+/// Each candidate's sum of squared leave-one-out residuals over some packed rows.
+fn sum_squares(packed: &[f64], spectrum: &Spectrum, candidates: &Candidates<f64>) -> Vec<f64> {
+    let (rank, mut sixteen) = (spectrum.rank(), LeaveOneOut::default());
+    let (mut sums, mut own) = (vec![Pack::ZERO; candidates.weights.len()], Vec::new());
+    simd!(for rows in packed.as_chunks().0.chunks_exact(rank + 3) {
+        sixteen.clear();
+        sixteen.push(spectrum, |j| Pack(rows[j]), Pack(rows[rank]), Pack(rows[rank + 1]));
+        if !rows[rank + 2].contains(&0.0) {
+            sixteen.add_squares(spectrum, candidates, &mut sums);
+            continue;
+        }
+        own.clear();
+        own.resize(sums.len(), Pack::ZERO);
+        sixteen.add_squares(spectrum, candidates, &mut own);
+        sums.iter_mut()
+            .zip(&own)
+            .for_each(|(sum, &own)| *sum += Pack(rows[rank + 2]).if_positive(own, Pack::ZERO));
+    });
+    sums.iter().map(|sum| sum.0.iter().sum()).collect()
 }

@@ -15,18 +15,20 @@ pub enum Combine {
 impl Combine {
     /// Combines the lanes pairwise. Inlined, it would lead the compiler to take the caller's lanes apart.
     #[inline(never)]
-    pub fn across(self, Pack(mut lanes): Pack) -> f64 {
-        for half in [8, 4, 2, 1] {
-            for i in 0..half {
-                lanes[i] = match self {
-                    Self::Sum => lanes[i] + lanes[i + half],
-                    Self::Least => lanes[i].at_most(lanes[i + half]),
-                    Self::Greatest => lanes[i].at_least(lanes[i + half]),
-                };
-            }
+    pub fn across(self, Pack(lanes): Pack) -> f64 {
+        match self {
+            Self::Sum => pairwise(lanes, |a, b| a + b),
+            Self::Least => pairwise(lanes, f64::at_most),
+            Self::Greatest => pairwise(lanes, f64::at_least),
         }
-        lanes[0]
     }
+}
+
+#[inline(always)]
+fn pairwise(lanes: [f64; Pack::LANES], combine: impl Fn(f64, f64) -> f64) -> f64 {
+    let eight: [f64; 8] = std::array::from_fn(|i| combine(lanes[i], lanes[i + 8]));
+    let four: [f64; 4] = std::array::from_fn(|i| combine(eight[i], eight[i + 4]));
+    combine(combine(four[0], four[2]), combine(four[1], four[3]))
 }
 
 /// Σ f(aᵢ)·bᵢ, summed in sixteen lanes.

@@ -65,8 +65,9 @@ impl Scales {
             if !within(column.length, limit) {
                 return Err(Error::PredictorOutOfRange { column: column.index, size: column.length });
             }
-            let is_apart =
-                |y: &Column| y.length > 0.0 && !(1e-280..1e280).contains(&(y.length / column.length));
+            let is_apart = |y: &Column| {
+                y.length > 0.0 && (y.length < 1e-280 * column.length || y.length > 1e280 * column.length)
+            };
             if responses.iter().any(is_apart) {
                 return Err(Error::SlopeOutOfRange { column: column.index });
             }
@@ -164,5 +165,5 @@ impl Scales {
 }
 
 fn within(size: f64, limit: f64) -> bool {
-    size == 0.0 || (limit.recip()..limit).contains(&size)
+    size == 0.0 || (size < limit && size * limit >= 1.0)
 }

@@ -31,10 +31,15 @@ pub(crate) fn check_swamping(rows: &Rows<'_>, scales: &Scales) -> Result<(), Err
 }
 
 fn far_rows(values: ColRef<'_, f64>, column: &Column) -> Option<Vec<usize>> {
-    // Ordinary columns are let go at their first pair of unequal neighbours but two.
-    let small = (column.greatest - column.least) / SWAMPING * 100.0;
-    let steps = evenly(values.nrows() - 1, 16).map(|row| (values[row + 1] - values[row]).abs());
-    steps.filter(|&step| step > 0.0).take(5).find(|&step| step < small)?;
+    // In a swamped column most rows are as good as equal, so a few steps between rows let the others go.
+    let small = (column.greatest - column.least) * (100.0 / SWAMPING);
+    let step = |row: usize| (values[row + 1] - values[row]).abs();
+    let mut steps = (0..values.nrows().min(5) - 1).map(step);
+    if steps.all(|step| step >= small)
+        || !evenly(values.nrows() - 1, 16).map(step).any(|step| 0.0 < step && step < small)
+    {
+        return None;
+    }
 
     let mut deviations: Vec<f64> = values.iter().copied().collect();
     let median = quantile(&mut deviations, 0.5);

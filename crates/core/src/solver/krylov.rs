@@ -14,7 +14,7 @@ const FRESH: f64 = 1e-8;
 /// Builds orthonormal W and T with ZW = TB, as Golub and Kahan do, and decomposes the small B.
 pub(super) fn decompose(z: Standardized<'_, '_>, count: usize) -> Option<Decomposition> {
     let size =
-        z.scales.columns.iter().fold(0.0, |size: f64, column| size.hypot(column.length * column.scale));
+        z.scales.columns.iter().map(|column| (column.length * column.scale).powi(2)).sum::<f64>().sqrt();
     let mut residuals = z.response(0, 0..z.height());
     let (mut w, mut t, mut b) = (Vec::new(), Vec::new(), Mat::zeros(count, count));
     let mut projections = Vec::new();

@@ -67,8 +67,12 @@ impl LeaveOneOut {
             let k = spectrum.extremes().map_or(T::ONE, |(smallest, _)| smallest / LIMIT);
             let limit: Vec<T> = spectrum.eigenvalues().iter().map(|&lambda| k / (lambda + k)).collect();
             for terms in self.terms.chunks_exact(rank + 1) {
-                self.least_squares.push(residual(terms, &limit));
+                let (residual, slack) = accumulate(terms[0], &terms[1..], &limit);
+                self.least_squares.push(residual / slack);
             }
+        }
+        if T::LANES == 1 && rank >= CACHED_TERMS {
+            return self.add_squares_by_band(rank, candidates, sums);
         }
         let tile = (CACHED_TERMS / (rank + 1)).max(1);
         for (rows, least_squares) in self.terms.chunks(tile * (rank + 1)).zip(self.least_squares.chunks(tile))
@@ -77,20 +81,46 @@ impl LeaveOneOut {
                 let (complements, weight) =
                     (&candidates.complements[i * rank..][..rank], candidates.weights[i].widened());
                 for (row, &least_squares) in least_squares.iter().enumerate() {
-                    let smoothed = residual(&rows[row * (rank + 1)..][..=rank], complements);
-                    *sum += (weight * smoothed + (Pack::ONE - weight) * least_squares).squared();
+                    let terms = &rows[row * (rank + 1)..][..=rank];
+                    *sum += blended(accumulate(terms[0], &terms[1..], complements), weight, least_squares)
+                        .squared();
                 }
+            }
+        }
+    }
+
+    /// The same sums where one row's terms outgrow the cache: every candidate takes a band of them at a time.
+    #[inline(always)]
+    fn add_squares_by_band<T: Real>(&self, rank: usize, candidates: &Candidates<T>, sums: &mut [Pack]) {
+        for (terms, &least_squares) in self.terms.chunks_exact(rank + 1).zip(&self.least_squares) {
+            let mut partial = vec![terms[0]; sums.len()];
+            for (first, band) in (0..).step_by(CACHED_TERMS).zip(terms[1..].chunks(CACHED_TERMS)) {
+                for (i, partial) in partial.iter_mut().enumerate() {
+                    *partial = accumulate(*partial, band, &candidates.complements[i * rank + first..]);
+                }
+            }
+            for ((sum, partial), weight) in sums.iter_mut().zip(partial).zip(&candidates.weights) {
+                *sum += blended(partial, weight.widened(), least_squares).squared();
             }
         }
     }
 }
 
+/// The residual of a weighted mean of a smoother and least squares.
 #[inline(always)]
-fn residual<T: Real>(terms: &[(Pack, Pack)], complements: &[T]) -> Pack {
-    let (mut residual, mut slack) = terms[0];
-    for (&(fitted, leverage), complement) in terms[1..].iter().zip(complements) {
+fn blended((residual, slack): (Pack, Pack), weight: Pack, least_squares: Pack) -> Pack {
+    weight * (residual / slack) + (Pack::ONE - weight) * least_squares
+}
+
+#[inline(always)]
+fn accumulate<T: Real>(
+    (mut residual, mut slack): (Pack, Pack),
+    terms: &[(Pack, Pack)],
+    complements: &[T],
+) -> (Pack, Pack) {
+    for (&(fitted, leverage), complement) in terms.iter().zip(complements) {
         residual = fitted.mul_add(complement.widened(), residual);
         slack = leverage.mul_add(complement.widened(), slack);
     }
-    residual / slack
+    (residual, slack)
 }
