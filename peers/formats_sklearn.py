@@ -12,7 +12,6 @@ import openpyxl
 import polars as pl
 import sklearn
 from sklearn.linear_model import Ridge
-
 from workload import best_seconds, sample
 
 path, rows, k = sys.argv[1], int(sys.argv[2]), float(sys.argv[3])
