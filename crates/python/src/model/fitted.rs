@@ -1,0 +1,243 @@
+//! A fit for each response, and what is worked out later from the same rows.
+
+use std::sync::{Arc, OnceLock};
+
+use collinear_core::{Error as FitError, Fit, Forecaster, Moments, Regression, Tuning};
+use collinear_report::analysis::fit_warnings;
+use numpy::PyArray2;
+use pyo3::prelude::*;
+use pyo3::types::PyType;
+use serde::{Deserialize, Serialize};
+
+use super::request::{Request, Rows};
+use crate::error::{Error, Result};
+use crate::job::{self, Watch};
+use crate::matrix::{Matrix, stacked};
+
+/// Of a pickle's layout.
+const VERSION: u32 = 1;
+const CHANGED: &str = "the training data were changed in place after fit, and this needs them as they were; \
+    fit again, or fit a copy of X";
+
+type Array<'py> = Bound<'py, PyArray2<f64>>;
+
+/// A fitted estimator. It never changes, except to keep what it has worked out.
+#[pyclass(frozen, module = "pycollinear._native")]
+pub struct Model(Arc<State>);
+
+#[derive(Serialize, Deserialize)]
+struct State {
+    request: Request,
+    /// The caller's own arrays. A pickle leaves them out, and holds what they were needed for.
+    #[serde(skip)]
+    rows: Option<Rows>,
+    /// Or, after `partial_fit`, each response's moments.
+    moments: Vec<Moments>,
+    fits: Later<Fit>,
+    forecasters: Later<Forecaster>,
+}
+
+/// A value for each response, or the reason why there is none, from the time that it is first needed.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(from = "Option<Outcome<T>>", into = "Option<Outcome<T>>")]
+struct Later<T: Clone>(OnceLock<Outcome<T>>);
+
+type Outcome<T> = std::result::Result<Arc<[T]>, String>;
+
+impl<T: Clone> From<Option<Outcome<T>>> for Later<T> {
+    fn from(outcome: Option<Outcome<T>>) -> Self {
+        Self(outcome.map_or_else(OnceLock::new, OnceLock::from))
+    }
+}
+
+impl<T: Clone> From<Later<T>> for Option<Outcome<T>> {
+    fn from(later: Later<T>) -> Self {
+        later.0.into_inner()
+    }
+}
+
+impl<T: Clone> Later<T> {
+    /// The work is done outside the cell's lock, since a thread that waits in rayon may take up another caller's job.
+    fn get(&self, work: impl FnOnce() -> std::result::Result<Vec<T>, FitError>) -> Result<Arc<[T]>> {
+        if self.0.get().is_none() {
+            let outcome = match work() {
+                Err(FitError::Cancelled) => return Err(FitError::Cancelled.into()),
+                Err(FitError::ForeignFit) => Err(CHANGED.into()),
+                outcome => outcome.map(Arc::from).map_err(|error| error.to_string()),
+            };
+            self.0.set(outcome).ok();
+        }
+        self.0.wait().clone().map_err(Error::value)
+    }
+}
+
+impl State {
+    fn new(request: Request, rows: Option<Rows>, moments: Vec<Moments>, fits: Option<Vec<Fit>>) -> Self {
+        Self { request, rows, moments, fits: fits.map(|fits| Ok(fits.into())).into(), forecasters: None.into() }
+    }
+
+    fn fits(&self, watch: &Watch) -> Result<Arc<[Fit]>> {
+        let fit = |moments| self.request.on_moments(moments, watch).fit(&self.request.estimator);
+        self.fits.get(|| self.moments.iter().map(fit).collect())
+    }
+
+    fn forecasters(&self, watch: &Watch) -> Result<Arc<[Forecaster]>> {
+        let fits = self.fits(watch)?;
+        self.forecasters.get(|| self.for_each(&fits, watch, |regression, fit| regression.forecaster(fit)))
+    }
+
+    /// Calls `work` with each response's regression and fit, if the rows are still those that were fitted.
+    fn for_each<T>(
+        &self,
+        fits: &[Fit],
+        watch: &Watch,
+        work: impl Fn(&Regression<'_>, &Fit) -> std::result::Result<T, FitError>,
+    ) -> std::result::Result<Vec<T>, FitError> {
+        let shared = self.rows.as_ref().map(|rows| self.request.on_rows(rows, watch));
+        let each = fits.iter().enumerate().map(|(response, fit)| {
+            let regression = match &shared {
+                Some(shared) => shared.response(response),
+                None => self.request.on_moments(self.moments.get(response).ok_or(FitError::Inconsistent)?, watch),
+            };
+            if regression.is_source_of(fit) { work(&regression, fit) } else { Err(FitError::ForeignFit) }
+        });
+        each.collect()
+    }
+
+    /// The moments of all the rows so far.
+    fn moments(&self, watch: &Watch) -> Result<Vec<Moments>> {
+        match &self.rows {
+            Some(rows) => {
+                self.for_each(&self.fits(watch)?, watch, |_, _| Ok(())).map_err(|_| Error::value(CHANGED))?;
+                rows.added_to(&[], self.request.folds)
+            }
+            None if self.moments.is_empty() => Err(Error::value(
+                "partial_fit cannot continue a pickled fit, which has no training rows; use partial_fit from the first batch on",
+            )),
+            None => Ok(self.moments.clone()),
+        }
+    }
+}
+
+impl Model {
+    fn fits(&self, py: Python<'_>) -> Result<Arc<[Fit]>> {
+        match self.0.fits.0.get() {
+            Some(fits) => fits.clone().map_err(Error::value),
+            None => self.run(py, State::fits),
+        }
+    }
+
+    fn run<T: Send + 'static>(
+        &self,
+        py: Python<'_>,
+        work: impl FnOnce(&State, &Watch) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let state = self.0.clone();
+        job::run(py, move |watch| work(&state, watch))
+    }
+}
+
+#[pymethods]
+impl Model {
+    #[staticmethod]
+    fn fit(py: Python<'_>, request: Request, rows: Rows) -> Result<Self> {
+        let folds = if request.estimator.cross_validates() || request.loss.is_some() { 16 } else { 1 };
+        job::run_sized(py, rows.work().saturating_mul(folds), move |watch| {
+            let fits = request.on_rows(&rows, watch).fit_responses(&request.estimator)?;
+            Ok(Self(Arc::new(State::new(request, Some(rows), Vec::new(), Some(fits)))))
+        })
+    }
+
+    /// The model of the `earlier` one's rows and these. It is solved when it is first asked for anything.
+    #[staticmethod]
+    fn partial_fit(py: Python<'_>, request: Request, rows: Rows, earlier: Option<&Self>) -> Result<Self> {
+        let earlier = earlier.map(|model| model.0.clone());
+        if earlier.as_ref().is_some_and(|earlier| earlier.request.folds != request.folds) {
+            return Err(Error::value("cv and random_state deal the rows as they come, so they cannot change between batches"));
+        }
+        job::run(py, move |watch| {
+            let earlier = earlier.map(|state| state.moments(watch)).transpose()?.unwrap_or_default();
+            Ok(Self(Arc::new(State::new(request, None, rows.added_to(&earlier, request.folds)?, None))))
+        })
+    }
+
+    /// A row for each response: its intercept, and then its slopes.
+    fn coefficients<'py>(&self, py: Python<'py>) -> Result<Array<'py>> {
+        let row = |fit: &Fit| [&[fit.intercept()], fit.slopes()].concat();
+        Ok(stacked(py, self.fits(py)?.iter().map(row).collect())?)
+    }
+
+    /// For each response, the value of each tuning parameter in the order of the method's options.
+    fn tuning(&self, py: Python<'_>) -> Result<Vec<Vec<f64>>> {
+        let values = |fit: &Fit| match fit.tuning() {
+            Tuning::None => Vec::new(),
+            Tuning::K(value) | Tuning::D(value) | Tuning::Lasso(value) => vec![value],
+            Tuning::Components(count) => vec![count as f64],
+            Tuning::Net { penalty, l1_ratio } => vec![penalty, l1_ratio],
+        };
+        Ok(self.fits(py)?.iter().map(values).collect())
+    }
+
+    fn warnings(&self, py: Python<'_>, names: Option<Bound<'_, PyAny>>) -> Result<Vec<String>> {
+        let fits = self.fits(py)?;
+        let Some(warned) = fits.iter().find(|fit| !fit.warnings().is_empty()) else { return Ok(Vec::new()) };
+        let names = match names {
+            Some(names) => names.extract()?,
+            None => (0..warned.slopes().len()).map(|column| format!("x{column}")).collect::<Vec<_>>(),
+        };
+        let mut warnings: Vec<_> = fits.iter().flat_map(|fit| fit_warnings(fit, &names)).collect();
+        warnings.dedup();
+        Ok(warnings)
+    }
+
+    /// A row of predictions for each response.
+    fn predict<'py>(&self, py: Python<'py>, x: Matrix) -> Result<Array<'py>> {
+        let fits = self.fits(py)?;
+        let predictions = job::run_sized(py, x.view().nrows() * x.view().ncols(), move |_| {
+            fits.iter().map(|fit| Ok(fit.predict(x.view())?)).collect()
+        });
+        Ok(stacked(py, predictions?)?)
+    }
+
+    /// A row of lower ends and a row of upper ends for each response; NaN where they are undefined.
+    fn intervals<'py>(&self, py: Python<'py>, x: Matrix, level: f64, weights: Option<Vec<f64>>) -> Result<Array<'py>> {
+        let ends = self.run(py, move |state, watch| {
+            let mut ends = Vec::new();
+            for (fit, forecaster) in state.fits(watch)?.iter().zip(&*state.forecasters(watch)?) {
+                let predictions = forecaster.predict_weighted(x.view(), weights.as_deref(), level)?;
+                if predictions.contains(&None) {
+                    // For the error that names the missing value.
+                    fit.predict(x.view())?;
+                }
+                let intervals = predictions.iter().map(|it| it.and_then(|it| it.interval).unwrap_or((f64::NAN, f64::NAN)));
+                ends.extend(<[Vec<f64>; 2]>::from(intervals.unzip::<_, _, Vec<_>, Vec<_>>()));
+            }
+            Ok(ends)
+        });
+        Ok(stacked(py, ends?)?)
+    }
+
+    #[new]
+    fn from_json(version: u32, text: &str) -> Result<Self> {
+        if version > VERSION {
+            return Err(Error::value("this estimator was pickled by a later release of pycollinear; upgrade it, or fit again"));
+        }
+        let damaged = |error| Error::value(format!("the pickled estimator is damaged ({error}); fit it again"));
+        Ok(Self(Arc::new(serde_json::from_str(text).map_err(damaged)?)))
+    }
+
+    fn __reduce__<'py>(&self, py: Python<'py>) -> Result<(Bound<'py, PyType>, (u32, String))> {
+        let text = self.run(py, |state, watch| {
+            if state.rows.is_some() {
+                // A failure is kept too, and is raised when the copy is asked for the same thing.
+                state.forecasters(watch).ok();
+            }
+            serde_json::to_string(state).map_err(Error::value)
+        });
+        Ok((py.get_type::<Self>(), (VERSION, text?)))
+    }
+
+    fn __deepcopy__(own: Py<Self>, _memo: &Bound<'_, PyAny>) -> Py<Self> {
+        own
+    }
+}

@@ -1,0 +1,122 @@
+//! An estimator's settings, and the rows that it is given.
+
+use std::sync::Arc;
+
+use collinear_core::robust::Loss;
+use collinear_core::{Estimator, Folds, Moments, Regression, Scaling, Split, Splits};
+use numpy::PyReadonlyArray1;
+use pyo3::prelude::*;
+use pyo3::types::PyDict;
+use serde::{Deserialize, Serialize};
+
+use crate::error::{Error, Result};
+use crate::job::Watch;
+use crate::keywords::Keywords;
+use crate::matrix::Matrix;
+
+/// What to fit, and how.
+#[pyclass(frozen, from_py_object, module = "pycollinear._native")]
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Request {
+    pub estimator: Estimator,
+    pub loss: Option<Loss>,
+    pub folds: Folds,
+    intercept: bool,
+    scaling: Scaling,
+}
+
+#[pymethods]
+impl Request {
+    #[new]
+    fn new(parameters: Bound<'_, PyDict>) -> Result<Self> {
+        let (mut parameters, usual) = (Keywords::new(parameters), Folds::default());
+        let is_scaled = parameters.flag("scale")?.unwrap_or(true);
+        Ok(Self {
+            estimator: parameters.estimator()?,
+            loss: parameters.loss()?,
+            folds: Folds {
+                count: parameters.count("cv", 2, 1000)?.unwrap_or(usual.count),
+                seed: parameters.whole("random_state")?.unwrap_or(usual.seed),
+            },
+            intercept: parameters.flag("fit_intercept")?.unwrap_or(true),
+            scaling: if is_scaled { Scaling::UnitLength } else { Scaling::CentreOnly },
+        })
+    }
+}
+
+impl Request {
+    pub fn on_rows<'a>(&self, rows: &'a Rows, watch: &Watch) -> Regression<'a> {
+        let regression = Regression::with_responses(rows.x.view(), rows.y.view());
+        let regression = self.applied(regression.folds(self.folds).splits(rows.splits.clone()), watch);
+        rows.weights.iter().fold(regression, |regression, weights| regression.weights(weights))
+    }
+
+    pub fn on_moments<'a>(&self, moments: &'a Moments, watch: &Watch) -> Regression<'a> {
+        self.applied(Regression::from_moments(moments), watch)
+    }
+
+    fn applied<'a>(&self, regression: Regression<'a>, watch: &Watch) -> Regression<'a> {
+        let watch = watch.clone();
+        let regression = regression.intercept(self.intercept).scaling(self.scaling).watch(move |_| watch.verdict());
+        self.loss.into_iter().fold(regression, Regression::loss)
+    }
+}
+
+/// From `(X, Y, weights, groups, splits)`, of which the last three may be `None`.
+#[derive(Clone)]
+pub struct Rows {
+    pub x: Matrix,
+    y: Matrix,
+    weights: Option<Arc<[f64]>>,
+    splits: Splits,
+}
+
+type Positions<'py> = PyReadonlyArray1<'py, i64>;
+
+impl<'py> FromPyObject<'_, 'py> for Rows {
+    type Error = PyErr;
+
+    fn extract(object: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
+        let (x, y, weights, groups, given) = object.extract::<(
+            Matrix,
+            Matrix,
+            Option<PyReadonlyArray1<f64>>,
+            Option<Positions>,
+            Option<Vec<(Positions, Positions)>>,
+        )>()?;
+        let rows = |positions: &Positions| positions.as_array().iter().map(|&row| row as usize).collect();
+        let split = |(training, held_out): &_| Split { training: rows(training), held_out: rows(held_out) };
+        let splits = match (given, groups) {
+            (Some(given), _) => Splits::Given(given.iter().map(split).collect()),
+            (_, Some(groups)) => Splits::Groups(groups.as_array().iter().map(|&code| code as u32).collect()),
+            _ => Splits::Auto,
+        };
+        Ok(Self { x, y, weights: weights.map(|weights| weights.as_array().iter().copied().collect()), splits })
+    }
+}
+
+impl Rows {
+    /// About how many operations a fit takes.
+    pub fn work(&self) -> usize {
+        let (rows, predictors) = self.x.view().shape();
+        [rows, predictors, rows.min(predictors), self.y.view().ncols()].into_iter().fold(1, usize::saturating_mul)
+    }
+
+    /// The moments of each response, with these rows added. `earlier` is empty at first.
+    pub fn added_to(&self, earlier: &[Moments], folds: Folds) -> Result<Vec<Moments>> {
+        let (x, y) = (self.x.view(), self.y.view());
+        let mut all = earlier.to_vec();
+        if all.is_empty() {
+            all.resize(y.ncols(), Moments::with_folds(x.ncols(), folds));
+        }
+        if all.len() != y.ncols() {
+            return Err(Error::value(format!("y has {} columns, but earlier batches had {}", y.ncols(), all.len())));
+        } else if self.splits != Splits::Auto {
+            return Err(Error::value("partial_fit takes the rows as independent, so it cannot follow a fit with groups or a splitter"));
+        }
+        for (moments, y) in all.iter_mut().zip(y.col_iter()) {
+            moments.add(x, &y.iter().copied().collect::<Vec<_>>(), self.weights.as_deref())?;
+        }
+        Ok(all)
+    }
+}

@@ -1,0 +1,67 @@
+//! A result in each of its forms, and files.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use collinear_analysis::{Figures, Fitted, View};
+use collinear_files::Guard;
+use collinear_report::Markup;
+use pyo3::prelude::*;
+
+use crate::error::{Error, Result};
+use crate::job;
+
+/// A diagnosis, a fit, a comparison or a study's results.
+#[pyclass(frozen, module = "pycollinear._native")]
+pub struct Report {
+    view: Arc<dyn View + Send + Sync>,
+    pub fitted: Option<Arc<Fitted>>,
+}
+
+impl Report {
+    pub fn new(view: impl View + Send + Sync + 'static) -> Self {
+        Self { view: Arc::new(view), fitted: None }
+    }
+
+    pub fn of_fit(fitted: Fitted) -> Self {
+        let fitted = Arc::new(fitted);
+        Self { view: fitted.clone(), fitted: Some(fitted) }
+    }
+}
+
+#[pymethods]
+impl Report {
+    fn render(&self, py: Python<'_>, form: String) -> Result<String> {
+        let view = self.view.clone();
+        job::run(py, move |_| {
+            Ok(match form.as_str() {
+                "text" => view.document(Figures::Omit)?.render(Markup::Text),
+                "json" => view.json().to_string(),
+                "markdown" => view.annotated(Figures::Omit)?.render(Markup::Markdown),
+                "latex" => view.annotated(Figures::Omit)?.render(Markup::Latex),
+                "page" => view.annotated(Figures::Draw)?.render(Markup::Html),
+                "fragment" => view.annotated(Figures::Draw)?.html_fragment(),
+                _ => return Err(Error::value(format!("there is no form `{form}`"))),
+            })
+        })
+    }
+
+    fn warnings(&self, py: Python<'_>) -> Result<Vec<String>> {
+        let view = self.view.clone();
+        job::run(py, move |_| Ok(view.warnings()))
+    }
+}
+
+/// Writes a file whole or not at all, and never over the `source` that its contents came from.
+#[pyfunction]
+pub fn write(py: Python<'_>, path: PathBuf, role: &str, text: String, source: Option<PathBuf>) -> Result<()> {
+    py.detach(|| {
+        let mut guard = Guard::new();
+        source.iter().filter(|source| source.exists()).try_for_each(|source| guard.input("the data file", source))?;
+        Ok(guard.output(role, &path)?.write(text)?)
+    })
+}
+
+pub fn read(path: &Path) -> Result<Vec<u8>> {
+    std::fs::read(path).map_err(|cause| Error::system(&cause, format!("{}: cannot be read: {cause}", path.display())))
+}
