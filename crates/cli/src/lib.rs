@@ -9,9 +9,12 @@ mod study;
 
 use std::error::Error as _;
 use std::ffi::OsString;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
+
+pub use study::study_data;
 
 /// Linear regression with collinear predictors: diagnose, fit, compare, predict and simulate.
 #[derive(Parser)]
@@ -52,6 +55,12 @@ fn start_threads(count: Option<u16>) -> anyhow::Result<()> {
         }
         _ => Ok(()),
     }
+}
+
+/// As [`run`], inside another executable such as Python's. The scripts that it writes start `program`.
+pub fn run_as(program: PathBuf, arguments: Vec<OsString>) -> ExitCode {
+    study::PROGRAM.get_or_init(|| program);
+    run(arguments)
 }
 
 /// Runs the program on a command line, whose first word is the program's name.

@@ -46,12 +46,7 @@ enum Decimal {
 }
 
 fn separator(text: &str) -> Result<u8, &'static str> {
-    match text.as_bytes() {
-        b"tab" | b"\\t" => Ok(b'\t'),
-        b"space" => Ok(b' '),
-        &[byte] => Ok(byte),
-        _ => Err("give one ASCII character, `tab` or `space`"),
-    }
+    ReadOptions::separator_named(text).ok_or("give one ASCII character, `tab` or `space`")
 }
 
 impl FileOptions {

@@ -32,7 +32,7 @@ use crate::taming::{self, Robustness};
 #[derive(Clone)]
 enum Source<'a> {
     Rows { x: Matrix<'a>, y: Matrix<'a> },
-    Moments(&'a Moments),
+    Moments(Arc<Cow<'a, Moments>>),
 }
 
 /// The source once it is checked and summarised. Every response shares it.
@@ -115,7 +115,13 @@ impl<'a> Regression<'a> {
     /// From the moments of rows, which have their own weights and folds. What needs the rows
     /// themselves, such as leave-one-out, gives [`Error::NeedsRows`].
     pub fn from_moments(moments: &'a Moments) -> Self {
-        Self::of(Source::Moments(moments), moments.folds())
+        Self::of(Source::Moments(Arc::new(Cow::Borrowed(moments))), moments.folds())
+    }
+
+    /// The same, for a regression that borrows nothing.
+    pub fn owning_moments(moments: Moments) -> Self {
+        let folds = moments.folds();
+        Self::of(Source::Moments(Arc::new(Cow::Owned(moments))), folds)
     }
 
     /// Whether to fit an intercept, which is never penalised. Without one, nothing is centred.
@@ -251,6 +257,11 @@ impl<'a> Regression<'a> {
             ControlFlow::Continue(())
         };
         compare(self.problem()?, Some(repeats), Some(&watcher))
+    }
+
+    /// Whether `fit` was made on these data and settings, as far as a fingerprint of them can tell.
+    pub fn is_source_of(&self, fit: &Fit) -> bool {
+        self.problem_of(fit).is_ok()
     }
 
     /// Prepares a fit of these data for prediction with intervals.
@@ -392,7 +403,8 @@ impl<'a> Regression<'a> {
             Source::Moments(_) if self.weights.is_some() => Err(Error::NeedsRows),
             Source::Moments(moments) => match moments.contents(self.convention.intercept)? {
                 Contents::Rows { x, y, weights } => {
-                    from_rows(Matrix::Borrowed(x), Matrix::Borrowed(y), weights.as_deref())
+                    let [x, y] = [x, y].map(|kept| Matrix::Owned(Arc::new(kept.to_owned())));
+                    from_rows(x, y, weights.as_deref())
                 }
                 Contents::Parts(parts) => {
                     let all: Vec<u32> = (0..parts.len() as u32).collect();

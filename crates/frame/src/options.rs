@@ -24,6 +24,16 @@ pub struct ReadOptions {
 }
 
 impl ReadOptions {
+    /// The separator that a user typed: one ASCII character, `tab` or `space`.
+    pub fn separator_named(text: &str) -> Option<u8> {
+        match text.as_bytes() {
+            b"tab" | b"\\t" => Some(b'\t'),
+            b"space" => Some(b' '),
+            &[byte] => Some(byte),
+            _ => None,
+        }
+    }
+
     /// The options as a user would type them again, for `collinear_syntax::Dialect::command`.
     pub fn as_typed(&self) -> Vec<(String, Option<String>)> {
         let separator = self.separator.map(|byte| match byte {

@@ -41,6 +41,7 @@ impl Dialect {
             // After a space, such a value would be taken for another option.
             Self::Shell if value.starts_with('-') => format!("{name}={}", shell_word(value)),
             Self::Shell => format!("{name} {}", shell_word(value)),
+            Self::Python if option == "skip_lines" => format!("{name}[{}]", value.replace(',', ", ")),
             Self::Python => format!("{name}{}", python_literal(value)),
         }
     }
@@ -49,11 +50,19 @@ impl Dialect {
     /// an option with no value is a [`flag`](Self::flag).
     pub fn command(self, verb: &str, file: Option<&str>, options: &[(String, Option<String>)]) -> String {
         let dialect = if self == Self::Python { self } else { Self::Shell };
-        let spelled = options.iter().map(|(name, value)| match value {
+        let spell = |(name, value): &(String, Option<String>)| match value {
             Some(value) => dialect.option(name, value),
             None => dialect.flag(name),
-        });
+        };
         if self == Self::Python {
+            // A keyword cannot be repeated, so its values make a list.
+            let spelled = options.chunk_by(|a, b| a.0 == b.0).map(|repeats| match repeats {
+                [option] => spell(option),
+                _ => {
+                    let values: Vec<_> = repeats.iter().flat_map(|option| &option.1).map(|it| python_string(it)).collect();
+                    format!("{}[{}]", dialect.name(&repeats[0].0), values.join(", "))
+                }
+            });
             let data = file.map_or("data".into(), python_string);
             return format!(
                 "pycollinear.{verb}({})",
@@ -65,7 +74,7 @@ impl Dialect {
             Some(file) => shell_word(file),
             None => "-".into(),
         };
-        ["collinear".into(), verb.into(), file].into_iter().chain(spelled).collect::<Vec<_>>().join(" ")
+        ["collinear".into(), verb.into(), file].into_iter().chain(options.iter().map(spell)).collect::<Vec<_>>().join(" ")
     }
 }
 
@@ -105,6 +114,15 @@ mod tests {
         assert_eq!(
             Dialect::Python.command("fit", Some("a\"b.csv"), &options),
             r#"pycollinear.fit("a\"b.csv", y="it's", no_scale=True, k=0.5)"#
+        );
+    }
+
+    #[test]
+    fn python_takes_several_values_as_a_list() {
+        let options = [("skip_lines", "9,14"), ("na", "-1"), ("na", "?")];
+        assert_eq!(
+            Dialect::Python.command("fit", None, &options.map(|(name, value)| (name.into(), Some(value.into())))),
+            r#"pycollinear.fit(data, skip_lines=[9, 14], na=["-1", "?"])"#
         );
     }
 }

@@ -29,19 +29,10 @@ impl Format {
             Self::Text => view.document(Figures::Omit)?.render(Markup::Text),
             Self::Json => format!("{:#}\n", view.json()),
             Self::Csv => view.table().render(Markup::Csv),
-            Self::Markdown => annotated(view, Figures::Omit)?.render(Markup::Markdown),
-            Self::Latex => annotated(view, Figures::Omit)?.render(Markup::Latex),
+            Self::Markdown => view.annotated(Figures::Omit)?.render(Markup::Markdown),
+            Self::Latex => view.annotated(Figures::Omit)?.render(Markup::Latex),
         })
     }
-}
-
-/// A document that will be read apart from the terminal, and so carries its warnings.
-fn annotated(view: &dyn View, figures: Figures) -> Result<Document> {
-    let (mut document, warnings) = (view.document(figures)?, view.warnings());
-    if !warnings.is_empty() {
-        document.heading("Notes").bullets(warnings);
-    }
-    Ok(document)
 }
 
 #[derive(Args)]
@@ -86,7 +77,7 @@ impl Outputs {
     /// Files come first, so that a reader who closes the pipe early still gets them.
     pub fn show(mut self, view: &(dyn View + Sync)) -> Result<()> {
         if self.report.is_some() || self.plots.is_some() {
-            progress::during("Drawing", || self.draw(&annotated(view, Figures::Draw)?))?;
+            progress::during("Drawing", || self.draw(&view.annotated(Figures::Draw)?))?;
         }
         view.warnings().iter().for_each(output::warn);
         output::print(self.format.render(view)?)

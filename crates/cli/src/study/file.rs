@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 use collinear_files::Guard;
-use collinear_frame::{Model, ReadOptions, Table};
+use collinear_frame::{Model, Note, ReadOptions, Table};
 use collinear_sim::{DataSet, DataSource, Study};
 
 use crate::output;
@@ -49,6 +49,15 @@ impl StudyFile {
 
 fn load(folder: &Path, source: &DataSource, guard: &mut Guard) -> Result<DataSet> {
     guard.input("the study's data file", &folder.join(&source.file))?;
+    let (data, notes) = study_data(folder, source)?;
+    for note in &notes {
+        output::warn(format_args!("{}: {note}", source.file));
+    }
+    Ok(data)
+}
+
+/// Reads the data file that a study in `folder` names, with what the user should be told of it.
+pub fn study_data(folder: &Path, source: &DataSource) -> Result<(DataSet, Vec<Note>), collinear_frame::Error> {
     let mut options = ReadOptions::default();
     (options.sheet, options.missing) = (source.sheet.clone(), source.na.clone());
     let model = match (&source.formula, &source.y) {
@@ -57,8 +66,5 @@ fn load(folder: &Path, source: &DataSource, guard: &mut Guard) -> Result<DataSet
         _ => Model::AllColumns,
     };
     let design = Table::open(&folder.join(&source.file), &options, &|_| {})?.design(&model)?;
-    for note in &design.notes {
-        output::warn(format_args!("{}: {note}", source.file));
-    }
-    Ok(DataSet { x: design.x, names: design.terms, y: design.y })
+    Ok((DataSet { x: design.x, names: design.terms, y: design.y }, design.notes))
 }

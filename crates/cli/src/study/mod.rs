@@ -16,6 +16,8 @@ use clap::Subcommand;
 use collinear_syntax::Dialect;
 
 use crate::output;
+pub use file::study_data;
+pub use slurm::PROGRAM;
 
 #[derive(Subcommand)]
 pub enum Command {

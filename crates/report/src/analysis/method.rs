@@ -86,6 +86,7 @@ pub fn penalty_elsewhere(fit: &Fit) -> Option<String> {
         .map(|known| format!("The same penalty is {}.", listed(&known)))
 }
 
+/// A fit's own warnings as sentences, given the name of each predictor.
 pub fn warnings(fit: &Fit, terms: &[String]) -> Vec<String> {
     let (mut constants, mut warnings) = (Vec::new(), Vec::new());
     for warning in fit.warnings() {

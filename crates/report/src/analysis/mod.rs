@@ -30,6 +30,7 @@ pub mod words;
 pub use comparison::ComparisonSummary;
 pub use diagnosis::Diagnosis;
 pub use fit::{FitDetails, FitSummary};
+pub use method::warnings as fit_warnings;
 pub use rules::Rules;
 pub use subject::{Invocation, ModelTerm, Subject};
 pub use view::{Figures, View, Viewed};

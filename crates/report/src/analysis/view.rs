@@ -14,6 +14,15 @@ pub trait View {
     fn json(&self) -> serde_json::Value;
     /// What was skipped, left out or found undefined.
     fn warnings(&self) -> Vec<String>;
+
+    /// The document with its warnings, to be read apart from the place where they were raised.
+    fn annotated(&self, figures: Figures) -> Result<Document, Error> {
+        let (mut document, warnings) = (self.document(figures)?, self.warnings());
+        if !warnings.is_empty() {
+            document.heading("Notes").bullets(warnings);
+        }
+        Ok(document)
+    }
 }
 
 /// Whether a document has figures, which can take longer to compute than the rest.

@@ -3,6 +3,7 @@
 mod directive;
 
 use std::path::{Path, PathBuf, absolute};
+use std::sync::OnceLock;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use clap::{Args, value_parser};
@@ -22,6 +23,13 @@ const SCRIPTS: [(&str, &str); 3] = [
     ("merge.sbatch", "#SBATCH --job-name=collinear-merge\n"),
     ("submit.sh", "# Submits the array, and the merge that waits for it."),
 ];
+
+/// The file that starts the program, where that is not this process's executable.
+pub static PROGRAM: OnceLock<PathBuf> = OnceLock::new();
+
+fn program() -> std::io::Result<PathBuf> {
+    PROGRAM.get().cloned().map_or_else(std::env::current_exe, Ok)
+}
 
 #[derive(Args)]
 pub struct Slurm {
@@ -119,7 +127,7 @@ impl Slurm {
         let (throttle, directives) =
             (self.throttle(&arrays)?, directives.iter().map(Directive::to_string).collect::<String>());
         let (program, study, folder) =
-            (path_word(&std::env::current_exe()?)?, path_word(&self.study.path)?, path_word(&self.out)?);
+            (path_word(&program()?)?, path_word(&self.study.path)?, path_word(&self.out)?);
         let overrides = [("seed", self.study.seed), ("replications", self.replications)];
         let overrides: String =
             overrides.iter().filter_map(|(name, value)| Some(format!(" --{name} {}", (*value)?))).collect();
