@@ -31,7 +31,9 @@ def _documented(estimator: _Class) -> _Class:
 
 
 def _chosen(name: str, kind: Callable[..., Any] = float) -> Any:
-    return property(lambda self: self._chosen(name, kind), doc=f"The {name} in use, or one for each response.")
+    return property(
+        lambda self: self._chosen(name, kind), doc=f"The {name} in use, or one for each response."
+    )
 
 
 class _Validated(Regressor):
@@ -86,8 +88,8 @@ class Ridge(_Validated):
     """
 
     _method = "ridge"
-    _tuned = ('k',)
-    k_ = _chosen('k')
+    _tuned = ("k",)
+    k_ = _chosen("k")
 
     def __init__(
         self,
@@ -117,8 +119,8 @@ class Liu(_Validated):
     """
 
     _method = "liu"
-    _tuned = ('d',)
-    d_ = _chosen('d')
+    _tuned = ("d",)
+    d_ = _chosen("d")
 
     def __init__(
         self,
@@ -148,8 +150,8 @@ class KibriaLukman(_Validated):
     """
 
     _method = "kl"
-    _tuned = ('k',)
-    k_ = _chosen('k')
+    _tuned = ("k",)
+    k_ = _chosen("k")
 
     def __init__(
         self,
@@ -178,8 +180,8 @@ class Lasso(_Validated):
     """
 
     _method = "lasso"
-    _tuned = ('penalty',)
-    penalty_ = _chosen('penalty')
+    _tuned = ("penalty",)
+    penalty_ = _chosen("penalty")
 
     def __init__(
         self,
@@ -208,9 +210,9 @@ class ElasticNet(_Validated):
     """
 
     _method = "elastic_net"
-    _tuned = ('penalty', 'l1_ratio')
-    penalty_ = _chosen('penalty')
-    l1_ratio_ = _chosen('l1_ratio')
+    _tuned = ("penalty", "l1_ratio")
+    penalty_ = _chosen("penalty")
+    l1_ratio_ = _chosen("l1_ratio")
 
     def __init__(
         self,

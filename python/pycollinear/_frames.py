@@ -47,7 +47,11 @@ def as_input(data: Any, options: Mapping[str, Any] | None = None, name: str = "d
         is_time = isinstance(values, pd.DatetimeIndex | pd.PeriodIndex)
         label = "date" if label is None and is_time else label
         # Dates are never predictors, but any other index would become one.
-        if label is not None and label not in frame and (is_time or options is None or _is_named(label, options)):
+        if (
+            label is not None
+            and label not in frame
+            and (is_time or options is None or _is_named(label, options))
+        ):
             columns.append(_from_pandas(str(label), pd.Series(values)))
     return name, columns
 
@@ -80,7 +84,12 @@ def _from_pandas(name: str, series: pd.Series[Any]) -> _native.Column:
     if isinstance(series.dtype, pd.PeriodDtype):
         series = series.dt.to_timestamp()
     if series.dtype.kind == "M":
-        return "dates", name, numbers((pd.to_datetime(series, utc=True) - pd.Timestamp("1970", tz="UTC")) / _DAY), []
+        return (
+            "dates",
+            name,
+            numbers((pd.to_datetime(series, utc=True) - pd.Timestamp("1970", tz="UTC")) / _DAY),
+            [],
+        )
     if series.dtype.kind == "m":
         return "numbers", name, numbers(series / _DAY), []
     if types.is_float_dtype(series) or types.is_integer_dtype(series):

@@ -85,7 +85,9 @@ class Regressor(MultiOutputMixin, RegressorMixin, BaseEstimator):
         predictions = self._fitted().predict(self._predictors(X))
         return predictions[0] if self._is_flat else predictions.T
 
-    def predict_interval(self, X: ArrayLike, level: float = 0.95, sample_weight: ArrayLike | None = None) -> Array:
+    def predict_interval(
+        self, X: ArrayLike, level: float = 0.95, sample_weight: ArrayLike | None = None
+    ) -> Array:
         """Give each row's prediction interval, with shape (rows, 2), or (rows, responses, 2).
 
         The first call measures the model's error on its training rows, by cross-validation unless it
@@ -130,9 +132,13 @@ class Regressor(MultiOutputMixin, RegressorMixin, BaseEstimator):
 
     def _splits(self, x: Array, y: ArrayLike, groups: ArrayLike | None) -> list[_native.Split]:
         rows = np.arange(len(x), dtype=np.int64)
-        splits = [(rows[training], rows[held_out]) for training, held_out in check_cv(self.cv).split(x, y, groups)]
+        splits = [
+            (rows[training], rows[held_out]) for training, held_out in check_cv(self.cv).split(x, y, groups)
+        ]
         if not splits:
-            raise ValueError("cv gave no splits; a generator serves only one fit, so give a list or a splitter")
+            raise ValueError(
+                "cv gave no splits; a generator serves only one fit, so give a list or a splitter"
+            )
         return splits
 
     def _request(self) -> _native.Request:
@@ -195,7 +201,9 @@ def _numbers(values: Any, name: str, rows: int) -> Array:
 def _weights(sample_weight: Any, rows: int) -> Array | None:
     if sample_weight is None:
         return None
-    weights = _numbers(np.full(rows, sample_weight) if np.isscalar(sample_weight) else sample_weight, "sample_weight", rows)
+    weights = _numbers(
+        np.full(rows, sample_weight) if np.isscalar(sample_weight) else sample_weight, "sample_weight", rows
+    )
     if weights.ndim != 1:
         raise ValueError(f"sample_weight has shape {weights.shape}; give one weight for each row")
     return weights
@@ -206,7 +214,9 @@ def _codes(groups: Any, rows: int) -> NDArray[np.int64] | None:
         return None
     labels = np.asarray(groups, dtype=object if isinstance(groups, list) else None)
     if labels.shape != (rows,):
-        raise ValueError(f"groups has shape {labels.shape}, but X has {rows} rows; give one label for each row")
+        raise ValueError(
+            f"groups has shape {labels.shape}, but X has {rows} rows; give one label for each row"
+        )
     codes = pd.factorize(labels)[0].astype(np.int64)
     if codes.min() < 0:
         raise ValueError(f"groups[{codes.argmin()}] is missing; give the row a label, or drop it")

@@ -183,7 +183,11 @@ def study_results(report: _native.Report) -> StudyResults:
     def tidy(text: str) -> pd.DataFrame:
         names = {"estimator": str, "note": str}
         return pd.read_csv(
-            io.StringIO(text), dtype=names, keep_default_na=False, na_values=[""], float_precision="round_trip"
+            io.StringIO(text),
+            dtype=names,
+            keep_default_na=False,
+            na_values=[""],
+            float_precision="round_trip",
         )
 
     page = Report(report)

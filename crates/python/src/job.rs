@@ -88,7 +88,9 @@ pub fn run_shown<T: Send + 'static>(
         if let Ok(outcome) = py.detach(move || waiting.recv_timeout(HEARTBEAT)) {
             return outcome.unwrap_or_else(|panic| resume_unwind(panic));
         }
-        let show = |progress: &Bound<'_, PyAny>| progress.call1((f64::from_bits(watch.0.share.load(Relaxed)),)).map(drop);
+        let show = |progress: &Bound<'_, PyAny>| {
+            progress.call1((f64::from_bits(watch.0.share.load(Relaxed)),)).map(drop)
+        };
         if let Err(interruption) = py.check_signals().and_then(|()| progress.map_or(Ok(()), show)) {
             watch.0.is_cancelled.store(true, Relaxed);
             // The next job must not queue behind this one, whose threads end with it.

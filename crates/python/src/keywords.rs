@@ -27,8 +27,11 @@ impl<'py> Keywords<'py> {
     /// Refuses any keyword that nothing has looked for.
     pub fn finish(self, function: &str) -> PyResult<()> {
         let names = self.given.keys().extract::<Vec<String>>()?;
-        let Some(name) = names.iter().find(|name| !self.known.contains(&name.as_str())) else { return Ok(()) };
-        let hint = nearest(name, self.known).map_or(String::new(), |near| format!("; did you mean '{near}'?"));
+        let Some(name) = names.iter().find(|name| !self.known.contains(&name.as_str())) else {
+            return Ok(());
+        };
+        let hint =
+            nearest(name, self.known).map_or(String::new(), |near| format!("; did you mean '{near}'?"));
         Err(PyTypeError::new_err(format!("{function}() got an unexpected keyword argument '{name}'{hint}")))
     }
 
@@ -72,7 +75,8 @@ impl<'py> Keywords<'py> {
             ReadOptions::separator_named(&text(value)?)
         })?;
         let (point, comma) = (DecimalMark::Point, DecimalMark::Comma);
-        options.decimal = self.choice("decimal", &[("point", point), ("comma", comma), (".", point), (",", comma)])?;
+        options.decimal =
+            self.choice("decimal", &[("point", point), ("comma", comma), (".", point), (",", comma)])?;
         Ok(options)
     }
 
@@ -100,7 +104,8 @@ impl<'py> Keywords<'py> {
     }
 
     pub fn level(&mut self) -> PyResult<f64> {
-        let share = |value: &Bound<'_, PyAny>| value.extract().ok().filter(|&level| level > 0.0 && level < 1.0);
+        let share =
+            |value: &Bound<'_, PyAny>| value.extract().ok().filter(|&level| level > 0.0 && level < 1.0);
         Ok(self.read("level", "between 0 and 1, such as 0.95", share)?.unwrap_or(FitOptions::default().level))
     }
 
@@ -113,7 +118,8 @@ impl<'py> Keywords<'py> {
     }
 
     pub fn count(&mut self, name: &'static str, least: usize, most: usize) -> PyResult<Option<usize>> {
-        let within = |value: &Bound<'_, PyAny>| value.extract().ok().filter(|count| (least..=most).contains(count));
+        let within =
+            |value: &Bound<'_, PyAny>| value.extract().ok().filter(|count| (least..=most).contains(count));
         self.read(name, &format!("a whole number from {least} to {most}"), within)
     }
 
@@ -173,5 +179,8 @@ fn text(value: &Bound<'_, PyAny>) -> Option<String> {
 
 fn refusal(name: &str, value: &Bound<'_, PyAny>, allowed: &str) -> PyErr {
     let shown = value.repr().map(|shown| shown.to_string()).ok().filter(|shown| shown.len() <= 40);
-    PyValueError::new_err(format!("{name}={} is not allowed; it must be {allowed}", shown.as_deref().unwrap_or("...")))
+    PyValueError::new_err(format!(
+        "{name}={} is not allowed; it must be {allowed}",
+        shown.as_deref().unwrap_or("...")
+    ))
 }

@@ -57,11 +57,15 @@ impl Report {
 pub fn write(py: Python<'_>, path: PathBuf, role: &str, text: String, source: Option<PathBuf>) -> Result<()> {
     py.detach(|| {
         let mut guard = Guard::new();
-        source.iter().filter(|source| source.exists()).try_for_each(|source| guard.input("the data file", source))?;
+        source
+            .iter()
+            .filter(|source| source.exists())
+            .try_for_each(|source| guard.input("the data file", source))?;
         Ok(guard.output(role, &path)?.write(text)?)
     })
 }
 
 pub fn read(path: &Path) -> Result<Vec<u8>> {
-    std::fs::read(path).map_err(|cause| Error::system(&cause, format!("{}: cannot be read: {cause}", path.display())))
+    std::fs::read(path)
+        .map_err(|cause| Error::system(&cause, format!("{}: cannot be read: {cause}", path.display())))
 }

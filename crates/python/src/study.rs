@@ -32,7 +32,10 @@ enum Setting {
     Table(Vec<(String, Setting)>),
 }
 
-fn in_order<S: Serializer>(entries: &[(String, Setting)], serializer: S) -> std::result::Result<S::Ok, S::Error> {
+fn in_order<S: Serializer>(
+    entries: &[(String, Setting)],
+    serializer: S,
+) -> std::result::Result<S::Ok, S::Error> {
     serializer.collect_map(entries.iter().map(|(key, value)| (key, value)))
 }
 
@@ -43,7 +46,9 @@ impl Setting {
             Err(Error::value("the study is nested too deeply").into())
         } else if let Ok(table) = value.cast::<PyDict>() {
             let given = table.iter().filter(|(_, value)| !value.is_none());
-            Ok(Self::Table(given.map(|(key, value)| Ok((key.to_string(), inner(&value)?))).collect::<PyResult<_>>()?))
+            Ok(Self::Table(
+                given.map(|(key, value)| Ok((key.to_string(), inner(&value)?))).collect::<PyResult<_>>()?,
+            ))
         } else if value.is_instance_of::<PyString>() || value.hasattr("__fspath__")? {
             Ok(Self::Text(value.to_string()))
         } else if let Ok(items) = value.try_iter() {
@@ -51,7 +56,9 @@ impl Setting {
         } else {
             let number = || value.extract().map(Self::Whole).or_else(|_| value.extract().map(Self::Number));
             value.extract().map(Self::Truth).or_else(|_| number()).map_err(|_| {
-                PyTypeError::new_err(format!("a study holds numbers, strings, lists and dicts, but not {value:?}"))
+                PyTypeError::new_err(format!(
+                    "a study holds numbers, strings, lists and dicts, but not {value:?}"
+                ))
             })
         }
     }
@@ -69,7 +76,9 @@ impl Description {
         let load = |source: &DataSource| {
             let (data, notes) = collinear::study_data(folder.unwrap_or(Path::new("")), source)
                 .map_err(|error| error.message(Dialect::Python))?;
-            warnings.extend(notes.iter().map(|note| format!("{}: {}", source.file, note.message(Dialect::Python))));
+            warnings.extend(
+                notes.iter().map(|note| format!("{}: {}", source.file, note.message(Dialect::Python))),
+            );
             Ok(data)
         };
         match self {
@@ -88,7 +97,11 @@ struct Simulated {
 
 impl View for Simulated {
     fn document(&self, figures: Figures) -> std::result::Result<Document, collinear_core::Error> {
-        Ok(if figures == Figures::Draw { study::report(&self.results) } else { study::summary(&self.results) })
+        Ok(if figures == Figures::Draw {
+            study::report(&self.results)
+        } else {
+            study::summary(&self.results)
+        })
     }
 
     fn table(&self) -> Table {
@@ -108,7 +121,11 @@ impl View for Simulated {
 }
 
 #[pyfunction]
-pub fn simulate(study: &Bound<'_, PyAny>, keywords: Bound<'_, PyDict>, progress: &Bound<'_, PyAny>) -> Result<Report> {
+pub fn simulate(
+    study: &Bound<'_, PyAny>,
+    keywords: Bound<'_, PyDict>,
+    progress: &Bound<'_, PyAny>,
+) -> Result<Report> {
     let description = match study.is_instance_of::<PyDict>() {
         true => Description::Dict(Setting::of(study, 0)?),
         false => Description::File(study.extract()?),

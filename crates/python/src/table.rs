@@ -26,7 +26,8 @@ impl<'py> FromPyObject<'_, 'py> for FrameColumn {
     type Error = PyErr;
 
     fn extract(object: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
-        let (kind, name, values, labels): (String, String, Bound<'py, PyAny>, Vec<String>) = object.extract()?;
+        let (kind, name, values, labels): (String, String, Bound<'py, PyAny>, Vec<String>) =
+            object.extract()?;
         let numbers = || PyResult::Ok(values.extract::<PyReadonlyArray1<f64>>()?.as_array().to_vec());
         let codes = || {
             let codes = values.extract::<PyReadonlyArray1<i64>>()?;

@@ -33,7 +33,8 @@ pub fn diagnose(py: Python<'_>, input: Input, keywords: Bound<'_, PyDict>) -> Re
 #[pyfunction]
 pub fn fit(py: Python<'_>, input: Input, keywords: Bound<'_, PyDict>) -> Result<Report> {
     let mut keywords = Keywords::new(keywords);
-    let (options, reading, fitting) = (keywords.data_for_fitting()?, keywords.reading()?, keywords.fitting()?);
+    let (options, reading, fitting) =
+        (keywords.data_for_fitting()?, keywords.reading()?, keywords.fitting()?);
     keywords.finish("fit")?;
     job::run(py, move |watch| Ok(Report::of_fit(load(input, reading, options, watch)?.fit(&fitting)?)))
 }
@@ -91,14 +92,22 @@ impl SavedFit {
         self.0.summary().to_string()
     }
 
-    fn predict<'py>(&self, py: Python<'py>, input: Input, keywords: Bound<'_, PyDict>) -> Result<Predictions<'py>> {
-        let (fit, mut keywords, mut options) = (self.0.clone(), Keywords::new(keywords), ApplyOptions::default());
+    fn predict<'py>(
+        &self,
+        py: Python<'py>,
+        input: Input,
+        keywords: Bound<'_, PyDict>,
+    ) -> Result<Predictions<'py>> {
+        let (fit, mut keywords, mut options) =
+            (self.0.clone(), Keywords::new(keywords), ApplyOptions::default());
         options.keep = keywords.texts("keep")?;
-        let (reading, level) = (fit.recipe().read_options(&keywords.reading()?, &options.keep), keywords.level()?);
+        let (reading, level) =
+            (fit.recipe().read_options(&keywords.reading()?, &options.keep), keywords.level()?);
         keywords.finish("predict")?;
         let (kept, headings, columns, warnings) = job::run(py, move |watch| {
             let predictor = Predictor::new(&fit, input.read(&reading, watch)?, &options, Dialect::Python)?;
-            let (predicted, headings) = (predictor.predict(0..predictor.rows().x.nrows(), level)?, predictor.headings());
+            let (predicted, headings) =
+                (predictor.predict(0..predictor.rows().x.nrows(), level)?, predictor.headings());
             let mut columns = vec![Vec::new(); headings.len() + 1];
             for &prediction in &predicted.0 {
                 let unusual = prediction.map_or(f64::NAN, |it| f64::from(it.unusual));

@@ -59,7 +59,8 @@ impl Dialect {
             let spelled = options.chunk_by(|a, b| a.0 == b.0).map(|repeats| match repeats {
                 [option] => spell(option),
                 _ => {
-                    let values: Vec<_> = repeats.iter().flat_map(|option| &option.1).map(|it| python_string(it)).collect();
+                    let values: Vec<_> =
+                        repeats.iter().flat_map(|option| &option.1).map(|it| python_string(it)).collect();
                     format!("{}[{}]", dialect.name(&repeats[0].0), values.join(", "))
                 }
             });
@@ -74,7 +75,11 @@ impl Dialect {
             Some(file) => shell_word(file),
             None => "-".into(),
         };
-        ["collinear".into(), verb.into(), file].into_iter().chain(options.iter().map(spell)).collect::<Vec<_>>().join(" ")
+        ["collinear".into(), verb.into(), file]
+            .into_iter()
+            .chain(options.iter().map(spell))
+            .collect::<Vec<_>>()
+            .join(" ")
     }
 }
 
@@ -121,7 +126,11 @@ mod tests {
     fn python_takes_several_values_as_a_list() {
         let options = [("skip_lines", "9,14"), ("na", "-1"), ("na", "?")];
         assert_eq!(
-            Dialect::Python.command("fit", None, &options.map(|(name, value)| (name.into(), Some(value.into())))),
+            Dialect::Python.command(
+                "fit",
+                None,
+                &options.map(|(name, value)| (name.into(), Some(value.into())))
+            ),
             r#"pycollinear.fit(data, skip_lines=[9, 14], na=["-1", "?"])"#
         );
     }

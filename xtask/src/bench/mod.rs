@@ -9,6 +9,7 @@ mod context;
 mod files;
 mod fits;
 mod process;
+mod python;
 mod studies;
 mod table;
 
@@ -22,7 +23,7 @@ use table::Table;
 
 #[derive(Args)]
 pub struct Options {
-    /// What to time [default: all but `large` and `context`]
+    /// What to time [default: all but `python`, `large` and `context`]
     groups: Vec<Group>,
     /// The gasoline spectra of R's pls package as CSV, with the response `octane`, for `compare`
     /// [default: simulated spectra of the same shape]
@@ -36,6 +37,8 @@ enum Group {
     Studies,
     /// Library fits, against scikit-learn
     Fits,
+    /// Fits from Python, against the fastest of four peers; run `pip install .` first
+    Python,
     /// Nested cross-validation of every method, against scikit-learn
     Compare,
     /// The program from a 200 MB CSV file, against pandas or polars with scikit-learn
@@ -54,6 +57,7 @@ pub fn run(options: &Options) -> Result<()> {
         match group {
             Group::Studies => studies::run(&mut table)?,
             Group::Fits => fits::run(&mut table)?,
+            Group::Python => python::run(&mut table)?,
             Group::Compare => compare::run(&mut table, options.gasoline.as_deref())?,
             Group::Files => files::run(&mut table)?,
             Group::Large => fits::run_large(&mut table)?,

@@ -57,7 +57,10 @@ fn load(folder: &Path, source: &DataSource, guard: &mut Guard) -> Result<DataSet
 }
 
 /// Reads the data file that a study in `folder` names, with what the user should be told of it.
-pub fn study_data(folder: &Path, source: &DataSource) -> Result<(DataSet, Vec<Note>), collinear_frame::Error> {
+pub fn study_data(
+    folder: &Path,
+    source: &DataSource,
+) -> Result<(DataSet, Vec<Note>), collinear_frame::Error> {
     let mut options = ReadOptions::default();
     (options.sheet, options.missing) = (source.sheet.clone(), source.na.clone());
     let model = match (&source.formula, &source.y) {

@@ -73,7 +73,13 @@ impl<T: Clone> Later<T> {
 
 impl State {
     fn new(request: Request, rows: Option<Rows>, moments: Vec<Moments>, fits: Option<Vec<Fit>>) -> Self {
-        Self { request, rows, moments, fits: fits.map(|fits| Ok(fits.into())).into(), forecasters: None.into() }
+        Self {
+            request,
+            rows,
+            moments,
+            fits: fits.map(|fits| Ok(fits.into())).into(),
+            forecasters: None.into(),
+        }
     }
 
     fn fits(&self, watch: &Watch) -> Result<Arc<[Fit]>> {
@@ -97,7 +103,9 @@ impl State {
         let each = fits.iter().enumerate().map(|(response, fit)| {
             let regression = match &shared {
                 Some(shared) => shared.response(response),
-                None => self.request.on_moments(self.moments.get(response).ok_or(FitError::Inconsistent)?, watch),
+                None => {
+                    self.request.on_moments(self.moments.get(response).ok_or(FitError::Inconsistent)?, watch)
+                }
             };
             if regression.is_source_of(fit) { work(&regression, fit) } else { Err(FitError::ForeignFit) }
         });
@@ -153,7 +161,9 @@ impl Model {
     fn partial_fit(py: Python<'_>, request: Request, rows: Rows, earlier: Option<&Self>) -> Result<Self> {
         let earlier = earlier.map(|model| model.0.clone());
         if earlier.as_ref().is_some_and(|earlier| earlier.request.folds != request.folds) {
-            return Err(Error::value("cv and random_state deal the rows as they come, so they cannot change between batches"));
+            return Err(Error::value(
+                "cv and random_state deal the rows as they come, so they cannot change between batches",
+            ));
         }
         job::run(py, move |watch| {
             let earlier = earlier.map(|state| state.moments(watch)).transpose()?.unwrap_or_default();
@@ -200,7 +210,13 @@ impl Model {
     }
 
     /// A row of lower ends and a row of upper ends for each response; NaN where they are undefined.
-    fn intervals<'py>(&self, py: Python<'py>, x: Matrix, level: f64, weights: Option<Vec<f64>>) -> Result<Array<'py>> {
+    fn intervals<'py>(
+        &self,
+        py: Python<'py>,
+        x: Matrix,
+        level: f64,
+        weights: Option<Vec<f64>>,
+    ) -> Result<Array<'py>> {
         let ends = self.run(py, move |state, watch| {
             let mut ends = Vec::new();
             for (fit, forecaster) in state.fits(watch)?.iter().zip(&*state.forecasters(watch)?) {
@@ -209,7 +225,9 @@ impl Model {
                     // For the error that names the missing value.
                     fit.predict(x.view())?;
                 }
-                let intervals = predictions.iter().map(|it| it.and_then(|it| it.interval).unwrap_or((f64::NAN, f64::NAN)));
+                let intervals = predictions
+                    .iter()
+                    .map(|it| it.and_then(|it| it.interval).unwrap_or((f64::NAN, f64::NAN)));
                 ends.extend(<[Vec<f64>; 2]>::from(intervals.unzip::<_, _, Vec<_>, Vec<_>>()));
             }
             Ok(ends)
@@ -220,9 +238,12 @@ impl Model {
     #[new]
     fn from_json(version: u32, text: &str) -> Result<Self> {
         if version > VERSION {
-            return Err(Error::value("this estimator was pickled by a later release of pycollinear; upgrade it, or fit again"));
+            return Err(Error::value(
+                "this estimator was pickled by a later release of pycollinear; upgrade it, or fit again",
+            ));
         }
-        let damaged = |error| Error::value(format!("the pickled estimator is damaged ({error}); fit it again"));
+        let damaged =
+            |error| Error::value(format!("the pickled estimator is damaged ({error}); fit it again"));
         Ok(Self(Arc::new(serde_json::from_str(text).map_err(damaged)?)))
     }
 

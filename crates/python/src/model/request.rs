@@ -57,7 +57,8 @@ impl Request {
 
     fn applied<'a>(&self, regression: Regression<'a>, watch: &Watch) -> Regression<'a> {
         let watch = watch.clone();
-        let regression = regression.intercept(self.intercept).scaling(self.scaling).watch(move |_| watch.verdict());
+        let regression =
+            regression.intercept(self.intercept).scaling(self.scaling).watch(move |_| watch.verdict());
         self.loss.into_iter().fold(regression, Regression::loss)
     }
 }
@@ -91,7 +92,12 @@ impl<'py> FromPyObject<'_, 'py> for Rows {
             (_, Some(groups)) => Splits::Groups(groups.as_array().iter().map(|&code| code as u32).collect()),
             _ => Splits::Auto,
         };
-        Ok(Self { x, y, weights: weights.map(|weights| weights.as_array().iter().copied().collect()), splits })
+        Ok(Self {
+            x,
+            y,
+            weights: weights.map(|weights| weights.as_array().iter().copied().collect()),
+            splits,
+        })
     }
 }
 
@@ -99,7 +105,9 @@ impl Rows {
     /// About how many operations a fit takes.
     pub fn work(&self) -> usize {
         let (rows, predictors) = self.x.view().shape();
-        [rows, predictors, rows.min(predictors), self.y.view().ncols()].into_iter().fold(1, usize::saturating_mul)
+        [rows, predictors, rows.min(predictors), self.y.view().ncols()]
+            .into_iter()
+            .fold(1, usize::saturating_mul)
     }
 
     /// The moments of each response, with these rows added. `earlier` is empty at first.
@@ -110,9 +118,15 @@ impl Rows {
             all.resize(y.ncols(), Moments::with_folds(x.ncols(), folds));
         }
         if all.len() != y.ncols() {
-            return Err(Error::value(format!("y has {} columns, but earlier batches had {}", y.ncols(), all.len())));
+            return Err(Error::value(format!(
+                "y has {} columns, but earlier batches had {}",
+                y.ncols(),
+                all.len()
+            )));
         } else if self.splits != Splits::Auto {
-            return Err(Error::value("partial_fit takes the rows as independent, so it cannot follow a fit with groups or a splitter"));
+            return Err(Error::value(
+                "partial_fit takes the rows as independent, so it cannot follow a fit with groups or a splitter",
+            ));
         }
         for (moments, y) in all.iter_mut().zip(y.col_iter()) {
             moments.add(x, &y.iter().copied().collect::<Vec<_>>(), self.weights.as_deref())?;
