@@ -16,7 +16,6 @@ import pandas as pd
 import polars as pl
 import sklearn
 from sklearn.linear_model import Ridge
-
 from workload import best_seconds
 
 path, k = sys.argv[1], float(sys.argv[2])

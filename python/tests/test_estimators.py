@@ -7,7 +7,6 @@ import pandas as pd
 import polars as pl
 import pytest
 import statsmodels.api as sm
-from conftest import collinear, collinear_rows
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn import cross_decomposition, decomposition, linear_model
 from sklearn.base import clone
@@ -17,6 +16,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
 
 import pycollinear as pc
+from conftest import collinear, collinear_rows
 
 TUNED = [pc.Ridge(), pc.Liu(), pc.KibriaLukman(), pc.PCR(), pc.PLS(), pc.Lasso(), pc.ElasticNet()]
 FIXED = [

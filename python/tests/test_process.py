@@ -7,10 +7,10 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from conftest import COMMAND, collinear, collinear_rows
 from numpy.testing import assert_array_equal
 
 import pycollinear as pc
+from conftest import COMMAND, collinear, collinear_rows
 
 STUDY = 'replications = 100\ndesign = { n = 20, p = 3, correlation = 0.5 }\nestimator = [{ method = "ols" }]'
 

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from conftest import collinear, collinear_json
 from pandas.testing import assert_frame_equal
 
 import pycollinear as pc
+from conftest import collinear, collinear_json
 
 CALLS = [
     ("diagnose", {}),
