@@ -5,7 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, Literal, TypeVar
 
-from ._regressor import Regressor
+from numpy.typing import ArrayLike
+from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
+
+from ._regressor import Array, Regressor
 
 Loss = Literal["huber", "mm"] | None
 _Class = TypeVar("_Class", bound=type)
@@ -229,7 +232,7 @@ class ElasticNet(_Validated):
         self.l1_ratio = l1_ratio
 
 
-class _Components(_Validated):
+class _Components(ClassNamePrefixFeaturesOutMixin, TransformerMixin, _Validated):
     _tuned = ("components",)
     n_components_ = _chosen("components", int)
 
@@ -244,6 +247,25 @@ class _Components(_Validated):
     ) -> None:
         super().__init__(fit_intercept=fit_intercept, scale=scale, cv=cv, random_state=random_state)
         self.components = components
+
+    def transform(self, X: ArrayLike) -> Array:
+        """Give each row's scores, with a column for each component and at least one."""
+        return self._fitted().scores(self._predictors(X)).T
+
+    def fit_transform(
+        self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None, groups: ArrayLike | None = None
+    ) -> Array:
+        """Fit as `fit` does, and give the scores of the same rows."""
+        return self._fit(X, y, sample_weight, groups, project=True).transform(X)
+
+    @property
+    def x_rotations_(self) -> Array:
+        """What turns a centred row, in the data's units, into its scores. It has a row for each predictor."""
+        return self._fitted().rotations().T
+
+    @property
+    def _n_features_out(self) -> int:
+        return int(self.x_rotations_.shape[1])
 
 
 @_documented

@@ -116,8 +116,13 @@ def _from_polars(series: Any) -> _native.Column:
 
 
 def _as_text(name: str, series: pd.Series[Any]) -> _native.Column:
-    try:
-        codes, labels = pd.factorize(series)
-    except (TypeError, NotImplementedError):  # Cells such as lists, which matter only if the model uses them.
-        codes, labels = pd.factorize(series.astype(object).map(str, na_action="ignore"))
+    codes, labels = factorize(series)
     return "text", name, codes.astype(np.int64), list(map(str, labels))
+
+
+def factorize(series: pd.Series[Any]) -> tuple[Any, Any]:
+    """Each cell's position among the distinct ones, or -1 if it is missing, and those."""
+    try:
+        return pd.factorize(series)
+    except (TypeError, NotImplementedError):  # Cells such as lists, which matter only if the model uses them.
+        return pd.factorize(series.astype(object).map(str, na_action="ignore"))

@@ -55,13 +55,16 @@ class Regressor(MultiOutputMixin, RegressorMixin, BaseEstimator):
         groups : array of shape (rows,), optional
             Rows with one label are held out together. A splitter in `cv` is given the labels.
         """
+        return self._fit(X, y, sample_weight, groups, project=False)
+
+    def _fit(self, X: Any, y: Any, sample_weight: Any, groups: Any, *, project: bool) -> Self:
         self.__dict__.pop("_model", None)
         request, x = self._request(), self._predictors(X, reset=True)
         responses, is_flat = self._responses(y, len(x))
         x = x.copy("K") if x.size <= _COPIED_CELLS else x
         splits = self._splits(x, y, groups) if self._has_splitter() else None
         rows = (x, responses, _weights(sample_weight, len(x)), _codes(groups, len(x)), splits)
-        self._model, self._is_flat = _native.Model.fit(request, rows), is_flat
+        self._model, self._is_flat = _native.Model.fit(request, rows, project), is_flat
         warn(self._model.warnings(self.__dict__.get("feature_names_in_")))
         return self
 

@@ -61,6 +61,17 @@ def test_it_predicts_as_scikit_learn_does(ours, theirs):
     assert_allclose(X @ ours.coef_ + ours.intercept_, expected, atol=1e-9)
 
 
+@pytest.mark.parametrize(
+    ("ours", "theirs"), [(pc.PCR(3), decomposition.PCA(3)), (pc.PLS(3), cross_decomposition.PLSRegression(3, scale=False))], ids=repr
+)
+def test_scores_are_scikit_learns(ours, theirs):
+    z = (X - X.mean(0)) / X.std(0, ddof=1)
+    expected, stored = theirs.fit(z, Y).transform(z), pickle.dumps(clone(ours).fit(X, Y))
+    for scores in (ours.fit_transform(X, Y), pickle.loads(stored).transform(X), (X - X.mean(0)) @ ours.x_rotations_):
+        assert_allclose(scores * np.sign(scores[0] * expected[0]), expected, atol=1e-9)
+    assert ours.set_output(transform="pandas").transform(X).columns[2] == f"{ours._method}2"
+
+
 def test_unscaled_weighted_ridge_is_scikit_learns():
     weights = np.arange(len(X)) % 4
     for intercept in (True, False):

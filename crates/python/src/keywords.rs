@@ -1,8 +1,7 @@
 //! From Python's keywords to the libraries' options.
 
 use collinear_analysis::{DataOptions, ErrorKind, FitOptions};
-use collinear_core::robust::Loss;
-use collinear_core::{Estimator, Method, Scaling};
+use collinear_core::{Estimator, Loss, Method, Scaling};
 use collinear_frame::{DecimalMark, Model, ReadOptions};
 use collinear_report::analysis::words::listed_with;
 use collinear_syntax::{Dialect, nearest};
@@ -99,7 +98,7 @@ impl<'py> Keywords<'py> {
     pub fn fitting(&mut self) -> Result<FitOptions> {
         let mut options = FitOptions::default();
         (options.estimator, options.se) = (self.estimator()?, self.choice("se", &ErrorKind::ALL)?);
-        options.level = self.level()?;
+        (options.loss, options.level) = (self.loss()?, self.level()?);
         Ok(options)
     }
 

@@ -41,6 +41,10 @@ impl<'py> FromPyObject<'_, 'py> for Matrix {
     }
 }
 
+pub fn columns(matrix: MatRef<'_, f64>) -> impl Iterator<Item = Vec<f64>> {
+    matrix.col_iter().map(|column| column.iter().copied().collect())
+}
+
 /// These `columns`, which have one length, as the rows of an array.
 pub fn stacked(py: Python<'_>, mut columns: Vec<Vec<f64>>) -> PyResult<Bound<'_, PyArray2<f64>>> {
     let shape = [columns.len(), columns.first().map_or(0, Vec::len)];

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use collinear_core::{Error as FitError, Fit, Forecaster, Moments, Regression, Tuning};
+use collinear_core::{Error as FitError, Fit, Forecaster, Moments, Projection, Regression, Tuning};
 use collinear_report::analysis::fit_warnings;
 use numpy::PyArray2;
 use pyo3::prelude::*;
@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::request::{Request, Rows};
 use crate::error::{Error, Result};
 use crate::job::{self, Watch};
-use crate::matrix::{Matrix, stacked};
+use crate::matrix::{Matrix, columns, stacked};
 
 /// Of a pickle's layout.
 const VERSION: u32 = 1;
@@ -35,6 +35,7 @@ struct State {
     moments: Vec<Moments>,
     fits: Later<Fit>,
     forecasters: Later<Forecaster>,
+    projections: Later<Projection>,
 }
 
 /// A value for each response, or the reason why there is none, from the time that it is first needed.
@@ -79,6 +80,7 @@ impl State {
             moments,
             fits: fits.map(|fits| Ok(fits.into())).into(),
             forecasters: None.into(),
+            projections: None.into(),
         }
     }
 
@@ -90,6 +92,11 @@ impl State {
     fn forecasters(&self, watch: &Watch) -> Result<Arc<[Forecaster]>> {
         let fits = self.fits(watch)?;
         self.forecasters.get(|| self.for_each(&fits, watch, |regression, fit| regression.forecaster(fit)))
+    }
+
+    fn projections(&self, watch: &Watch) -> Result<Arc<[Projection]>> {
+        let fits = self.fits(watch)?;
+        self.projections.get(|| self.for_each(&fits, watch, projection))
     }
 
     /// Calls `work` with each response's regression and fit, if the rows are still those that were fitted.
@@ -127,7 +134,26 @@ impl State {
     }
 }
 
+/// Of at least one component, since the next step of a pipeline needs a column.
+fn projection(regression: &Regression<'_>, fit: &Fit) -> std::result::Result<Projection, FitError> {
+    match fit.tuning() {
+        Tuning::Components(0) => {
+            regression.projection(&regression.fit(&fit.estimator().at(Tuning::Components(1)))?)
+        }
+        _ => regression.projection(fit),
+    }
+}
+
 impl Model {
+    /// Those whose scores are given. PCR's components are the same for every response, so the longest list serves.
+    fn projections(&self, py: Python<'_>) -> Result<Vec<Projection>> {
+        let mut all = self.run(py, State::projections)?.to_vec();
+        if self.0.request.estimator.method().is_linear() {
+            all = all.into_iter().max_by_key(|it| it.rotations().ncols()).into_iter().collect();
+        }
+        Ok(all)
+    }
+
     fn fits(&self, py: Python<'_>) -> Result<Arc<[Fit]>> {
         match self.0.fits.0.get() {
             Some(fits) => fits.clone().map_err(Error::value),
@@ -147,12 +173,19 @@ impl Model {
 
 #[pymethods]
 impl Model {
+    /// With `project`, the components are worked out now, from the decomposition that is at hand.
     #[staticmethod]
-    fn fit(py: Python<'_>, request: Request, rows: Rows) -> Result<Self> {
+    fn fit(py: Python<'_>, request: Request, rows: Rows, project: bool) -> Result<Self> {
         let folds = if request.estimator.cross_validates() || request.loss.is_some() { 16 } else { 1 };
         job::run_sized(py, rows.work().saturating_mul(folds), move |watch| {
-            let fits = request.on_rows(&rows, watch).fit_responses(&request.estimator)?;
-            Ok(Self(Arc::new(State::new(request, Some(rows), Vec::new(), Some(fits)))))
+            let regression = request.on_rows(&rows, watch);
+            let fits = regression.fit_responses(&request.estimator)?;
+            let state = State::new(request, Some(rows.clone()), Vec::new(), Some(fits.clone()));
+            if project {
+                let each = |(response, fit)| projection(&regression.response(response), fit);
+                state.projections.get(|| fits.iter().enumerate().map(each).collect())?;
+            }
+            Ok(Self(Arc::new(state)))
         })
     }
 
@@ -235,6 +268,26 @@ impl Model {
         Ok(stacked(py, ends?)?)
     }
 
+    /// A row for each component: its scores.
+    fn scores<'py>(&self, py: Python<'py>, x: Matrix) -> Result<Array<'py>> {
+        let (fits, projections) = (self.fits(py)?, self.projections(py)?);
+        let scores = job::run(py, move |_| {
+            // For the error that names a missing value.
+            fits[0].predict(x.view())?;
+            let mut scores = Vec::new();
+            for projection in &projections {
+                scores.extend(columns(projection.scores(x.view())?.as_ref()));
+            }
+            Ok(scores)
+        });
+        Ok(stacked(py, scores?)?)
+    }
+
+    /// A row for each component: what turns a centred row into its score.
+    fn rotations<'py>(&self, py: Python<'py>) -> Result<Array<'py>> {
+        Ok(stacked(py, self.projections(py)?.iter().flat_map(|it| columns(it.rotations())).collect())?)
+    }
+
     #[new]
     fn from_json(version: u32, text: &str) -> Result<Self> {
         if version > VERSION {
@@ -252,6 +305,9 @@ impl Model {
             if state.rows.is_some() {
                 // A failure is kept too, and is raised when the copy is asked for the same thing.
                 state.forecasters(watch).ok();
+                if state.request.estimator.components().is_some() {
+                    state.projections(watch).ok();
+                }
             }
             serde_json::to_string(state).map_err(Error::value)
         });

@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use collinear_core::robust::Loss;
-use collinear_core::{Estimator, Folds, Moments, Regression, Scaling, Split, Splits};
+use collinear_core::{Estimator, Folds, Loss, Moments, Regression, Scaling, Split, Splits};
 use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
@@ -12,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use crate::error::{Error, Result};
 use crate::job::Watch;
 use crate::keywords::Keywords;
-use crate::matrix::Matrix;
+use crate::matrix::{Matrix, columns};
 
 /// What to fit, and how.
 #[pyclass(frozen, from_py_object, module = "pycollinear._native")]
@@ -128,8 +127,8 @@ impl Rows {
                 "partial_fit takes the rows as independent, so it cannot follow a fit with groups or a splitter",
             ));
         }
-        for (moments, y) in all.iter_mut().zip(y.col_iter()) {
-            moments.add(x, &y.iter().copied().collect::<Vec<_>>(), self.weights.as_deref())?;
+        for (moments, y) in all.iter_mut().zip(columns(y)) {
+            moments.add(x, &y, self.weights.as_deref())?;
         }
         Ok(all)
     }
