@@ -51,6 +51,8 @@ class _Validated(Regressor):
 class LinearRegression(Regressor):
     """Least squares. A predictor that earlier ones determine exactly gets a slope of 0, and a warning.
 
+    With more predictors than the rows can separate, it warns and gives the shortest coefficients.
+
     Parameters
     ----------
     fit_intercept : bool, default=True
@@ -253,7 +255,11 @@ class _Components(ClassNamePrefixFeaturesOutMixin, TransformerMixin, _Validated)
         return self._fitted().scores(self._predictors(X)).T
 
     def fit_transform(
-        self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None, groups: ArrayLike | None = None
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        groups: ArrayLike | None = None,
     ) -> Array:
         """Fit as `fit` does, and give the scores of the same rows."""
         return self._fit(X, y, sample_weight, groups, project=True).transform(X)

@@ -63,7 +63,10 @@ class Regressor(MultiOutputMixin, RegressorMixin, BaseEstimator):
         responses, is_flat = self._responses(y, len(x))
         x = x.copy("K") if x.size <= _COPIED_CELLS else x
         splits = self._splits(x, y, groups) if self._has_splitter() else None
-        rows = (x, responses, _weights(sample_weight, len(x)), _codes(groups, len(x)), splits)
+        weights = _weights(sample_weight, len(x))
+        if weights is not None and not weights.any():
+            raise ValueError("every sample weight is zero; give some rows a positive weight")
+        rows = (x, responses, weights, _codes(groups, len(x)), splits)
         self._model, self._is_flat = _native.Model.fit(request, rows, project), is_flat
         warn(self._model.warnings(self.__dict__.get("feature_names_in_")))
         return self

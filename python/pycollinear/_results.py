@@ -181,13 +181,11 @@ class StudyResults(pd.DataFrame):
 
 def study_results(report: _native.Report) -> StudyResults:
     def tidy(text: str) -> pd.DataFrame:
+        # Python's own parser reads every digit back, which pandas's has not always done.
+        exact = dict.fromkeys(["estimate", "mcse", "exact", "excess"], lambda cell: float(cell or "nan"))
         names = {"estimator": str, "note": str}
         return pd.read_csv(
-            io.StringIO(text),
-            dtype=names,
-            keep_default_na=False,
-            na_values=[""],
-            float_precision="round_trip",
+            io.StringIO(text), dtype=names, converters=exact, keep_default_na=False, na_values=[""]
         )
 
     page = Report(report)

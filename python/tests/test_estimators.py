@@ -26,6 +26,7 @@ FIXED = [
     pc.Liu(0.9),
     pc.KibriaLukman(0.001),
     pc.PCR(0.999),
+    pc.PLS(2),
     pc.Lasso(0.01),
     pc.ElasticNet(0.01, 0.5),
 ]
@@ -62,21 +63,36 @@ def test_it_predicts_as_scikit_learn_does(ours, theirs):
 
 
 @pytest.mark.parametrize(
-    ("ours", "theirs"), [(pc.PCR(3), decomposition.PCA(3)), (pc.PLS(3), cross_decomposition.PLSRegression(3, scale=False))], ids=repr
+    ("ours", "theirs"),
+    [(pc.PCR(3), decomposition.PCA(3)), (pc.PLS(3), cross_decomposition.PLSRegression(3, scale=False))],
+    ids=repr,
 )
 def test_scores_are_scikit_learns(ours, theirs):
-    z = (X - X.mean(0)) / X.std(0, ddof=1)
+    z = (X - X.mean(0)) / X.std(0)
     expected, stored = theirs.fit(z, Y).transform(z), pickle.dumps(clone(ours).fit(X, Y))
-    for scores in (ours.fit_transform(X, Y), pickle.loads(stored).transform(X), (X - X.mean(0)) @ ours.x_rotations_):
+    for scores in (
+        ours.fit_transform(X, Y),
+        pickle.loads(stored).transform(X),
+        (X - X.mean(0)) @ ours.x_rotations_,
+    ):
         assert_allclose(scores * np.sign(scores[0] * expected[0]), expected, atol=1e-9)
     assert ours.set_output(transform="pandas").transform(X).columns[2] == f"{ours._method}2"
 
 
 def test_unscaled_weighted_ridge_is_scikit_learns():
-    weights = np.arange(len(X)) % 4
+    weights = 1 + np.arange(len(X)) % 2
     for intercept in (True, False):
         ours = pc.Ridge(3, scale=False, fit_intercept=intercept).fit(X, Y, weights)
-        assert_allclose(ours.coef_, linear_model.Ridge(3, fit_intercept=intercept).fit(X, Y, weights).coef_)
+        assert_allclose(
+            ours.coef_, linear_model.Ridge(3, fit_intercept=intercept).fit(X, Y, weights / 1.5).coef_
+        )
+
+
+def test_wide_least_squares_is_the_shortest_answer_with_a_warning():
+    with pytest.warns(pc.CollinearWarning, match="no unique answer"):
+        model = pc.LinearRegression().fit(X[:5], Y[:5])
+    assert_allclose(model.coef_, linear_model.LinearRegression().fit(X[:5], Y[:5]).coef_)
+    assert_allclose(model.partial_fit(X[5:], Y[5:]).coef_, linear_model.LinearRegression().fit(X, Y).coef_)
 
 
 def test_huber_is_near_statsmodels():

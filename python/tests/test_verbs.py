@@ -43,7 +43,7 @@ def numbers(value):
 
 
 def read_csv(text):
-    return pd.read_csv(io.StringIO(text), float_precision="round_trip")
+    return pl.read_csv(io.StringIO(text), infer_schema_length=None).to_pandas().fillna(np.nan)
 
 
 @pytest.mark.parametrize(("verb", "options"), CALLS, ids=str)

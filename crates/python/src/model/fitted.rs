@@ -9,7 +9,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyType;
 use serde::{Deserialize, Serialize};
 
-use super::request::{Request, Rows};
+use super::request::{FitResult, Request, Rows};
 use crate::error::{Error, Result};
 use crate::job::{self, Watch};
 use crate::matrix::{Matrix, columns, stacked};
@@ -18,6 +18,9 @@ use crate::matrix::{Matrix, columns, stacked};
 const VERSION: u32 = 1;
 const CHANGED: &str = "the training data were changed in place after fit, and this needs them as they were; \
     fit again, or fit a copy of X";
+
+const SHORTEST: &str = "With so few rows least squares has no unique answer, so this is the one with the \
+    shortest coefficients. Ridge, PCR and PLS predict better.";
 
 type Array<'py> = Bound<'py, PyArray2<f64>>;
 
@@ -59,7 +62,7 @@ impl<T: Clone> From<Later<T>> for Option<Outcome<T>> {
 
 impl<T: Clone> Later<T> {
     /// The work is done outside the cell's lock, since a thread that waits in rayon may take up another caller's job.
-    fn get(&self, work: impl FnOnce() -> std::result::Result<Vec<T>, FitError>) -> Result<Arc<[T]>> {
+    fn get(&self, work: impl FnOnce() -> FitResult<Vec<T>>) -> Result<Arc<[T]>> {
         if self.0.get().is_none() {
             let outcome = match work() {
                 Err(FitError::Cancelled) => return Err(FitError::Cancelled.into()),
@@ -85,7 +88,7 @@ impl State {
     }
 
     fn fits(&self, watch: &Watch) -> Result<Arc<[Fit]>> {
-        let fit = |moments| self.request.on_moments(moments, watch).fit(&self.request.estimator);
+        let fit = |moments| self.request.or_shortest(|it| it.on_moments(moments, watch).fit(&it.estimator));
         self.fits.get(|| self.moments.iter().map(fit).collect())
     }
 
@@ -104,15 +107,14 @@ impl State {
         &self,
         fits: &[Fit],
         watch: &Watch,
-        work: impl Fn(&Regression<'_>, &Fit) -> std::result::Result<T, FitError>,
-    ) -> std::result::Result<Vec<T>, FitError> {
-        let shared = self.rows.as_ref().map(|rows| self.request.on_rows(rows, watch));
+        work: impl Fn(&Regression<'_>, &Fit) -> FitResult<T>,
+    ) -> FitResult<Vec<T>> {
+        let request = self.request.behind(fits.first().ok_or(FitError::Inconsistent)?);
+        let shared = self.rows.as_ref().map(|rows| request.on_rows(rows, watch));
         let each = fits.iter().enumerate().map(|(response, fit)| {
             let regression = match &shared {
                 Some(shared) => shared.response(response),
-                None => {
-                    self.request.on_moments(self.moments.get(response).ok_or(FitError::Inconsistent)?, watch)
-                }
+                None => request.on_moments(self.moments.get(response).ok_or(FitError::Inconsistent)?, watch),
             };
             if regression.is_source_of(fit) { work(&regression, fit) } else { Err(FitError::ForeignFit) }
         });
@@ -135,7 +137,7 @@ impl State {
 }
 
 /// Of at least one component, since the next step of a pipeline needs a column.
-fn projection(regression: &Regression<'_>, fit: &Fit) -> std::result::Result<Projection, FitError> {
+fn projection(regression: &Regression<'_>, fit: &Fit) -> FitResult<Projection> {
     match fit.tuning() {
         Tuning::Components(0) => {
             regression.projection(&regression.fit(&fit.estimator().at(Tuning::Components(1)))?)
@@ -178,13 +180,18 @@ impl Model {
     fn fit(py: Python<'_>, request: Request, rows: Rows, project: bool) -> Result<Self> {
         let folds = if request.estimator.cross_validates() || request.loss.is_some() { 16 } else { 1 };
         job::run_sized(py, rows.work().saturating_mul(folds), move |watch| {
-            let regression = request.on_rows(&rows, watch);
-            let fits = regression.fit_responses(&request.estimator)?;
-            let state = State::new(request, Some(rows.clone()), Vec::new(), Some(fits.clone()));
-            if project {
+            let solved = request.or_shortest(|request| {
+                let regression = request.on_rows(&rows, watch);
+                let fits = regression.fit_responses(&request.estimator)?;
                 let each = |(response, fit)| projection(&regression.response(response), fit);
-                state.projections.get(|| fits.iter().enumerate().map(each).collect())?;
-            }
+                let projections = project.then(|| fits.iter().enumerate().map(each).collect()).transpose()?;
+                Ok((fits, projections.map(Ok)))
+            });
+            let (fits, projections) = solved.map_err(|error| Error::of_fit(error, rows.x.view().ncols()))?;
+            let state = State {
+                projections: projections.into(),
+                ..State::new(request, Some(rows), Vec::new(), Some(fits))
+            };
             Ok(Self(Arc::new(state)))
         })
     }
@@ -223,6 +230,9 @@ impl Model {
 
     fn warnings(&self, py: Python<'_>, names: Option<Bound<'_, PyAny>>) -> Result<Vec<String>> {
         let fits = self.fits(py)?;
+        if fits.iter().any(|fit| self.0.request.gave_shortest(fit)) {
+            return Ok(vec![SHORTEST.into()]);
+        }
         let Some(warned) = fits.iter().find(|fit| !fit.warnings().is_empty()) else { return Ok(Vec::new()) };
         let names = match names {
             Some(names) => names.extract()?,
@@ -271,12 +281,13 @@ impl Model {
     /// A row for each component: its scores.
     fn scores<'py>(&self, py: Python<'py>, x: Matrix) -> Result<Array<'py>> {
         let (fits, projections) = (self.fits(py)?, self.projections(py)?);
+        let factor = self.0.request.score_factor(&fits[0]);
         let scores = job::run(py, move |_| {
             // For the error that names a missing value.
             fits[0].predict(x.view())?;
             let mut scores = Vec::new();
             for projection in &projections {
-                scores.extend(columns(projection.scores(x.view())?.as_ref()));
+                scores.extend(columns((projection.scores(x.view())? * factor).as_ref()));
             }
             Ok(scores)
         });
@@ -285,7 +296,9 @@ impl Model {
 
     /// A row for each component: what turns a centred row into its score.
     fn rotations<'py>(&self, py: Python<'py>) -> Result<Array<'py>> {
-        Ok(stacked(py, self.projections(py)?.iter().flat_map(|it| columns(it.rotations())).collect())?)
+        let factor = self.0.request.score_factor(&self.fits(py)?[0]);
+        let rotations: Vec<_> = self.projections(py)?.iter().map(|it| it.rotations() * factor).collect();
+        Ok(stacked(py, rotations.iter().flat_map(|it| columns(it.as_ref())).collect())?)
     }
 
     #[new]

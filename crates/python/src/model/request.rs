@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use collinear_core::{Estimator, Folds, Loss, Moments, Regression, Scaling, Split, Splits};
+use collinear_core::{
+    Error as FitError, Estimator, Fit, Folds, Loss, Moments, Regression, Scaling, Split, Splits,
+};
 use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
@@ -12,6 +14,8 @@ use crate::error::{Error, Result};
 use crate::job::Watch;
 use crate::keywords::Keywords;
 use crate::matrix::{Matrix, columns};
+
+pub type FitResult<T> = std::result::Result<T, FitError>;
 
 /// What to fit, and how.
 #[pyclass(frozen, from_py_object, module = "pycollinear._native")]
@@ -44,6 +48,37 @@ impl Request {
 }
 
 impl Request {
+    /// Calls `solve`. Where least squares has no unique answer, scikit-learn's users expect the shortest one.
+    pub fn or_shortest<T>(self, solve: impl Fn(Self) -> FitResult<T>) -> FitResult<T> {
+        match solve(self) {
+            Err(FitError::Wide { .. }) if self.estimator == Estimator::Ols && self.loss.is_none() => {
+                solve(self.shortest())
+            }
+            outcome => outcome,
+        }
+    }
+
+    /// Whether `fit` is such an answer.
+    pub fn gave_shortest(self, fit: &Fit) -> bool {
+        fit.estimator().method() != self.estimator.method()
+    }
+
+    /// The request as it was when it gave `fit`.
+    pub fn behind(self, fit: &Fit) -> Self {
+        if self.gave_shortest(fit) { self.shortest() } else { self }
+    }
+
+    fn shortest(self) -> Self {
+        Self { estimator: Estimator::Ridge(0.0.into()), scaling: Scaling::CentreOnly, ..self }
+    }
+
+    /// Turns scores into those of `StandardScaler`'s columns, whose variances have the divisor n and not n − 1.
+    pub fn score_factor(self, fit: &Fit) -> f64 {
+        let (rows, is_standardised) =
+            (fit.rows() as f64, self.intercept && self.scaling == Scaling::UnitLength);
+        if is_standardised { (rows / (rows - 1.0)).sqrt() } else { 1.0 }
+    }
+
     pub fn on_rows<'a>(&self, rows: &'a Rows, watch: &Watch) -> Regression<'a> {
         let regression = Regression::with_responses(rows.x.view(), rows.y.view());
         let regression = self.applied(regression.folds(self.folds).splits(rows.splits.clone()), watch);
