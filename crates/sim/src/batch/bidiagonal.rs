@@ -44,7 +44,7 @@ pub(super) struct Bidiagonal {
 
 impl Bidiagonal {
     /// Entries under `tolerance` count as zero. A lane that does not converge becomes NaN.
-    pub fn diagonalise(&mut self, wide: bool, tolerance: Pack) {
+    pub fn diagonalise(&mut self, wide: bool, tolerance: f64) {
         self.rotations.clear();
         self.planes.clear();
         simd!({
@@ -52,7 +52,7 @@ impl Bidiagonal {
                 self.remove_extra_column();
             }
             for last in (1..self.d.len()).rev() {
-                self.split_off(last, tolerance);
+                self.split_off(last, Pack::splat(tolerance));
             }
             self.sort();
         });

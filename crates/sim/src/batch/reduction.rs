@@ -99,13 +99,16 @@ impl Reduction {
 
     #[inline(always)]
     fn diagonalise(&mut self, spectrum: &mut Spectrum<Pack>, rss: Pack, wide: bool) {
-        let norm = match self.scaling == Scaling::UnitLength {
-            true => Pack::splat((self.predictors as f64).sqrt()),
+        // The predictors' squared norm, in the lane where it is least.
+        let squares = match self.scaling == Scaling::UnitLength {
+            true => self.predictors as f64,
             false => {
-                self.inverse_lengths.iter().fold(Pack::ZERO, |sum, &it| sum + Pack::ONE / it.squared()).sqrt()
+                let lanes =
+                    self.inverse_lengths.iter().fold(Pack::ZERO, |sum, &it| sum + Pack::ONE / it.squared());
+                lanes.0.into_iter().fold(f64::INFINITY, f64::min)
             }
         };
-        self.bidiagonal.diagonalise(wide, norm * (2.0 * f64::EPSILON));
+        self.bidiagonal.diagonalise(wide, 2.0 * f64::EPSILON * squares.sqrt());
         simd!(spectrum.set(&self.bidiagonal.d, &self.bidiagonal.c, rss));
     }
 

@@ -20,7 +20,7 @@ impl<'a> RandomSampler<'a> {
     pub fn new(model: &'a Model, covariance: &'a Covariance, streams: Streams) -> Self {
         let (cell, beta) = (&model.cell, model.beta.iter().map(|&beta| Pack::splat(beta)).collect());
         Self {
-            source: Source { model, covariance, streams, batch: 0, beta },
+            source: Source { model, covariance, streams, batch: 0, beta, diagonal: Default::default() },
             reduction: Reduction::new(cell.p, cell.preparation.scaling()),
             spectrum: spectrum_of(cell, cell.n),
         }

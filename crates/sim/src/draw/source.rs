@@ -4,6 +4,8 @@
 //! of them, the fit sees only Bartlett's triangular factor and the errors' mean and length, and no
 //! rows of X need be drawn. Heteroscedastic errors and outliers are drawn with X row by row.
 
+use std::cell::RefCell;
+
 use collinear_core::simd;
 use collinear_core::spectral::{Pack, Real};
 
@@ -18,6 +20,8 @@ pub(super) struct Source<'a> {
     pub streams: Streams,
     pub batch: u64,
     pub beta: Vec<Pack>,
+    /// Scratch for the factor's diagonal. Allocating it would be a fiftieth of a small study's time.
+    pub diagonal: RefCell<Vec<Pack>>,
 }
 
 impl Source<'_> {
@@ -106,8 +110,9 @@ impl Source<'_> {
         let mut unplaced = rows * width - rows * (rows - 1) / 2;
         generator.fill_normal(means);
         generator.fill_normal(&mut root[..unplaced]);
-        let mut diagonal = root[unplaced - rows..unplaced].to_vec();
-        generator.make_chi_squared(&mut diagonal, |i| (n - 1 - i) as f64);
+        let diagonal = &mut *self.diagonal.borrow_mut();
+        root[unplaced - rows..unplaced].clone_into(diagonal);
+        generator.make_chi_squared(diagonal, |i| (n - 1 - i) as f64);
         unplaced -= rows;
         simd!({
             for i in (0..rows).rev() {
