@@ -1,9 +1,9 @@
 //! Shell completions.
 
-use clap::{CommandFactory, Subcommand};
+use clap::Subcommand;
 use clap_complete::Shell;
 
-use crate::{Arguments, output};
+use crate::output;
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -15,10 +15,10 @@ pub enum Command {
 }
 
 impl Command {
-    pub fn run(self) -> anyhow::Result<()> {
+    pub fn run(self, mut program: clap::Command) -> anyhow::Result<()> {
         let Self::Completions { shell } = self;
         let mut script = Vec::new();
-        clap_complete::generate(shell, &mut Arguments::command(), "collinear", &mut script);
+        clap_complete::generate(shell, &mut program, "collinear", &mut script);
         output::print(script)
     }
 }

@@ -12,7 +12,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 pub use study::study_data;
 
@@ -40,7 +40,7 @@ impl Command {
         match self {
             Self::Analysis(command) => command.run(),
             Self::Study(command) => command.run(),
-            Self::Completions(command) => command.run(),
+            Self::Completions(command) => command.run(Arguments::command()),
         }
     }
 }

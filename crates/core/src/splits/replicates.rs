@@ -44,9 +44,15 @@ pub(crate) fn find_replicates(z: Standardized<'_, '_>, response: usize) -> Optio
     let share = |chance: f64| twins(chance).map(|probe| probe.tied_share).sum::<f64>() / probes.len() as f64;
     let is_shown =
         |&chance: &f64| twins(chance).count() >= 4 && share(chance) >= COMMON && is_surprising(chance);
-    // Where most tied rows are twins, a weak sign is enough for one more. Where few are, it is chance.
-    let are_most = 5 * twins(WEAK).count() >= 4 * probes.len();
-    let chance = if are_most { [WEAK, STRONG] } else { [STRONG, WEAK] }.into_iter().find(is_shown)?;
+    // A response that the predictors nearly determine gives many weak signs, but not at most of its rows.
+    let weak_share = twins(WEAK).count() as f64 / probes.len() as f64;
+    let are_most = weak_share >= 0.8;
+    let chances: &[f64] = match weak_share {
+        0.8.. => &[WEAK, STRONG],
+        0.6.. => &[STRONG, WEAK],
+        _ => &[STRONG],
+    };
+    let chance = chances.iter().copied().find(is_shown)?;
 
     let mut distances: Vec<f64> = twins(chance).map(|probe| probe.distance).collect();
     let mut typical: Vec<f64> = probes.iter().map(|probe| probe.typical).collect();

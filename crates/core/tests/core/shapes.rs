@@ -58,6 +58,16 @@ fn a_rounded_response_and_discrete_predictors_are_not_replicates() {
 }
 
 #[test]
+fn a_skewed_index_that_is_computed_from_the_predictors_and_rounded_is_not_replicated() {
+    for seed in 0..20 {
+        let (x, _) = sample(seed, 250, 4, 0.4);
+        let y: Vec<f64> =
+            (0..250).map(|i| (10.0 * (1.5 * x[(i, 0)] + 0.3 * x[(i, 1)]).exp()).round() / 10.0).collect();
+        assert_eq!(*Regression::new(&x, &y).splits_in_force().unwrap(), Splits::Independent, "seed {seed}");
+    }
+}
+
+#[test]
 fn series_and_panels_are_recognised_and_independent_rows_left_alone() {
     let mut left_alone = 0;
     for seed in 0..60 {
