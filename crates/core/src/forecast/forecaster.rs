@@ -98,8 +98,8 @@ impl Forecaster {
                 let weight = Some(weights.map_or(1.0, |weights| weights[row] / error.mean_weight))
                     .filter(|&weight| weight > 0.0)?;
                 let own = error.spread.at(value) / weight.sqrt();
-                let deviation = error.sigma * (own * own + error.inflation * position.variance).sqrt();
-                let half_width = t * deviation.max(own * error.least_deviation);
+                let variance = own * own + error.inflation * position.variance;
+                let half_width = (t * error.sigma * variance.sqrt()).max(t * own * error.least_deviation);
                 let floor = if error.is_positive && value > 0.0 { 0.0 } else { f64::NEG_INFINITY };
                 Some(((value - half_width).max(floor), value + half_width))
             });
