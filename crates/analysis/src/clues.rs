@@ -4,33 +4,12 @@ use collinear_core::{Clues, Label, Period};
 use collinear_frame::{Design, SideColumn, Values};
 
 /// A column of whole numbers with one of these in its name may label a panel's units.
-const UNITS: &[&str] = &[
-    "firm",
-    "company",
-    "state",
-    "country",
-    "county",
-    "region",
-    "city",
-    "district",
-    "province",
-    "unit",
-    "subject",
-    "patient",
-    "person",
-    "individual",
-    "household",
-    "school",
-    "store",
-    "plant",
-    "site",
-    "station",
-    "entity",
-    "fips",
-    "code",
-];
-/// Whatever its name, so may one that counts from 0 or 1 to at least this many.
+const UNITS: &str = "firm company state country county region city district province unit subject patient participant person \
+    individual household school store plant site station entity fips code tree seed plot animal mouse rat batch team player device";
+/// Whatever its name, so may one that counts up from near 0, with few gaps, to at least this many.
 const COUNTED_UNITS: usize = 8;
+/// Besides the names of times, these may order the measurements of one unit.
+const OCCASIONS: [&str; 6] = ["age", "visit", "wave", "session", "occasion", "round"];
 const MONTHS: [&str; 12] =
     ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
 
@@ -121,25 +100,40 @@ pub(crate) fn times(values: &Values) -> Vec<f64> {
 }
 
 /// Dates are times. Numbers are if they look like years, or have a time's name and either even steps
-/// or the size of a timestamp. A reaction time has neither.
+/// or the size of a timestamp, which a reaction time has not. Times that repeat can only be a panel's
+/// periods, so their steps may be uneven.
 fn period(column: &SideColumn) -> Option<Period> {
     let (Values::Dates(values) | Values::Numbers(values)) = &column.values else { return None };
     let is_timestamp = column.is_named_like_time && values.iter().all(|&value| value >= 1e5);
     let is_date = matches!(column.values, Values::Dates(_)) || is_timestamp;
+    let is_occasion =
+        column.is_named_like_time || words(&column.name).any(|word| OCCASIONS.contains(&word.as_str()));
     let is_time = is_date
         || (are_years(values) && !column.is_identifier)
-        || (column.is_named_like_time && has_even_steps(values));
+        || (column.is_named_like_time && has_even_steps(values))
+        || (is_occasion && 3 * distinct(values).len() <= 2 * values.len());
     let missing = values.iter().filter(|value| value.is_nan()).count();
     (is_time && 10 * missing <= values.len()).then(|| Period { values: times(&column.values), is_date })
 }
 
 fn could_label(column: &SideColumn) -> bool {
     let Values::Numbers(values) = &column.values else { return !column.is_named_like_time };
-    let name = column.name.to_lowercase();
-    let counts_up = || matches!(distinct(values)[..], ref all @ [first, .., last] if first <= 1.0 && last - first + 1.0 == all.len() as f64 && all.len() >= COUNTED_UNITS);
+    let is_unit = |word: String| {
+        UNITS.split_whitespace().any(|unit| word == unit || word.strip_suffix("id") == Some(unit))
+    };
+    let counts_up = || match distinct(values)[..] {
+        ref all @ [first, .., last] => {
+            all.len() >= COUNTED_UNITS && first >= 0.0 && last <= 1.5 * all.len() as f64
+        }
+        _ => false,
+    };
     column.is_identifier
         || (!column.is_named_like_time
-            && (!column.in_model || UNITS.iter().any(|unit| name.contains(unit)) || counts_up()))
+            && (!column.in_model || words(&column.name).any(is_unit) || counts_up()))
+}
+
+fn words(name: &str) -> impl Iterator<Item = String> {
+    name.split(|c: char| !c.is_alphabetic()).map(str::to_lowercase)
 }
 
 fn are_years(values: &[f64]) -> bool {

@@ -116,7 +116,8 @@ impl Fitted {
 
 impl Viewed for Fitted {
     fn with_view<R>(&self, show: impl FnOnce(&dyn View) -> R) -> R {
-        let subject = self.data.subject(self.data.structure.sentence(self.errors));
+        let mut subject = self.data.subject(self.data.structure.sentence(self.errors));
+        subject.notes.extend(self.data.structure.caution(self.errors, &self.data.design));
         show(&FitSummary::of(&subject, self.regression(), &self.fit, &self.details))
     }
 }

@@ -28,6 +28,7 @@ pub(crate) struct Prepared {
 
 impl Prepared {
     pub fn new(mut design: Design, source: Source, options: DataOptions) -> Result<Self, Error> {
+        Structure::check(&design, &options, source.dialect)?;
         let rows = design.x.nrows();
         let weights = take_weights(&mut design, &source, &options)?;
         let weightless = rows - design.x.nrows();

@@ -15,6 +15,9 @@ use crate::options::DataOptions;
 /// A panel with fewer periods is validated on whole units.
 const FEWEST_PERIODS: usize = 10;
 
+/// Standard errors from fewer groups or periods come with a warning.
+const FEWEST_TRUSTED: usize = 10;
+
 /// A kind of standard error for least squares.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -64,6 +67,8 @@ pub(crate) struct Structure {
     pub doubt: Option<String>,
     /// The file's one column of times, if it has only one and nothing showed that it matters.
     spare_time: Option<Timeline>,
+    /// Groups that were named although the rows are taken as independent.
+    spare_groups: Option<Groups>,
 }
 
 impl Groups {
@@ -95,10 +100,11 @@ impl Structure {
         let mut structure =
             Self { horizon: options.horizon, is_time_given: time.is_some(), ..Self::default() };
         let given_time = time.map(|time| Timeline::new(&time.name, times(&time.values)));
+        let given_groups = group.map(|group| Groups::new(Some(&group.name), codes(&group.values)));
         if options.independent || design.y.is_none() {
-            return Ok(Self { spare_time: given_time, ..structure });
+            return Ok(Self { spare_time: given_time, spare_groups: given_groups, ..structure });
         }
-        structure.groups = group.map(|group| Groups::new(Some(&group.name), codes(&group.values)));
+        structure.groups = given_groups;
         structure.time = given_time;
         if group.is_none() {
             let clues = NamedClues::of(design);
@@ -257,7 +263,7 @@ impl Structure {
             ErrorKind::Classical => StandardErrors::Classical,
             ErrorKind::Hc3 => StandardErrors::Hc3,
             ErrorKind::Cluster => StandardErrors::Cluster(
-                self.groups.as_ref().ok_or_else(|| lacking("cluster", "groups", "group"))?.codes.clone(),
+                self.any_groups().ok_or_else(|| lacking("cluster", "groups", "group"))?.codes.clone(),
             ),
             ErrorKind::Hac => StandardErrors::Hac(
                 self.any_time().ok_or_else(|| lacking("hac", "times", "time"))?.periods.clone(),
@@ -283,7 +289,7 @@ impl Structure {
                 ErrorKind::Hc3 => "standard errors are HC3".into(),
                 ErrorKind::Cluster => format!(
                     "standard errors are clustered by {}",
-                    self.groups.as_ref().map_or("group", Groups::name)
+                    self.any_groups().map_or("group", Groups::name)
                 ),
                 ErrorKind::Hac => format!(
                     "standard errors allow for correlation along {} (HAC)",
@@ -296,6 +302,65 @@ impl Structure {
             Some(found) => Some(format!("{found}, so {done}.")),
             None => (!done.is_empty()).then(|| format!("As asked, {done}.")),
         }
+    }
+
+    /// Why standard errors of this kind are missing or not to be trusted, if they are.
+    pub fn caution(&self, errors: Option<ErrorKind>, design: &Design) -> Option<String> {
+        let (count, noun) = match errors? {
+            ErrorKind::Cluster => (self.any_groups()?.count, "group"),
+            ErrorKind::Hac => (self.any_time()?.count, "period"),
+            _ => return None,
+        };
+        let name = self.any_groups().filter(|_| noun == "group").and_then(|groups| groups.column.as_ref());
+        let has_levels = design
+            .model_terms
+            .iter()
+            .any(|term| term.is_categorical && name.is_some_and(|name| term.sources.contains(name)));
+        let sentences = [
+            (count < FEWEST_TRUSTED).then(|| {
+                format!(
+                    "These standard errors rest on only {}, and may be far too small.",
+                    counted(count, noun)
+                )
+            }),
+            name.filter(|_| has_levels).map(|name| {
+                format!("The levels of {name} have no standard errors, since each rests on one group.")
+            }),
+        ];
+        sentences.into_iter().flatten().reduce(|first, second| format!("{first} {second}"))
+    }
+
+    /// Refuses a column that was named as the groups or the time and cannot be either.
+    pub fn check(design: &Design, options: &DataOptions, dialect: Dialect) -> Result<(), Error> {
+        let column = |name: &Option<String>| design.side_column(name.as_deref()?);
+        let (group, time) = (column(&options.group), column(&options.time));
+        if group.zip(time).is_some_and(|(group, time)| group.name == time.name) {
+            return Err(Error::Usage(format!(
+                "{} and {} name the same column; keep one of them",
+                dialect.name("group"),
+                dialect.name("time")
+            )));
+        }
+        for (option, column) in [("group", group), ("time", time)]
+            .into_iter()
+            .filter_map(|(option, column)| Some((option, column?)))
+        {
+            let (given, codes) = (dialect.option(option, &column.name), codes(&column.values));
+            if codes.len() > 1 && codes.iter().all(|&code| code == codes[0]) {
+                return Err(Error::Input(format!(
+                    "{given} has the same value in every row; name a column that tells the rows apart"
+                )));
+            } else if option == "time" && design.response.as_ref() == Some(&column.name) {
+                return Err(Error::Usage(format!(
+                    "{given} is the response; name the column of dates or periods"
+                )));
+            }
+        }
+        Ok(())
+    }
+
+    fn any_groups(&self) -> Option<&Groups> {
+        self.groups.as_ref().or(self.spare_groups.as_ref())
     }
 
     fn any_time(&self) -> Option<&Timeline> {

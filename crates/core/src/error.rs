@@ -8,7 +8,7 @@ pub const MAX_RANK: usize = 10_000;
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each variant's message documents it")]
 pub enum Error {
-    #[error("{rows} rows are too few; give at least {needed}")]
+    #[error("there are too few rows: {rows}, where at least {needed} are needed")]
     TooFewRows { rows: usize, needed: usize },
     #[error("there are no predictors; give at least one")]
     NoPredictors,

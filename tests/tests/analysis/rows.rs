@@ -117,6 +117,33 @@ fn a_panel_is_clustered_and_its_numbered_units_are_no_predictor() {
 }
 
 #[test]
+fn repeated_measures_are_a_panel_despite_uneven_times_and_a_missing_unit() {
+    let (sandbox, mut draw, mut rows) = (classics(), uniforms(4), Vec::new());
+    for chick in (1..=21).filter(|&chick| chick != 7) {
+        let own = 2.0 * draw();
+        rows.extend(
+            [0, 2, 7, 21]
+                .map(|age| format!("{chick},c{chick},{age},{}", own + f64::from(age) + 0.3 * draw())),
+        );
+    }
+    scatter(&sandbox, "chicks.csv", "chick,ring,age,y", &rows);
+    let fit = json(&sandbox, "fit chicks.csv --formula 'y~.-ring'");
+    assert_eq!((fit["se"].as_str(), fit["coefficients"].as_array().unwrap().len()), (Some("cluster"), 2));
+
+    let fixed = json(&sandbox, "fit chicks.csv --formula y~age+ring --group ring");
+    let known: Vec<bool> =
+        numbers(&fixed["coefficients"], "std_error").iter().map(|se| se.is_finite()).collect();
+    assert_eq!(known, (0..21).map(|term| term == 1).collect::<Vec<_>>());
+    assert_mentions(&fixed["warnings"].to_string(), &["levels of ring have no standard errors"]);
+    assert_mentions(&sandbox.run("fit chicks.csv --formula y~chick --group age").stderr, &["only 4 groups"]);
+    assert_eq!(
+        json(&sandbox, "fit chicks.csv --formula y~age --group ring --independent --se cluster")["validation"],
+        "random"
+    );
+    assert_mentions(&sandbox.fail(2, "fit chicks.csv -y y --group age --time age"), &["the same column"]);
+}
+
+#[test]
 fn weights_repeat_rows_leave_them_out_and_scale_their_intervals() {
     let sandbox = classics();
     let hald = sandbox.read("hald.csv");

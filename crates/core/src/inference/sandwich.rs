@@ -13,7 +13,7 @@ use super::shortfall::shortfalls;
 use crate::error::{Error, Undefined, check_length};
 use crate::numeric::linalg::{product, scale_columns};
 use crate::numeric::vectors::{add_vectors, subtract_multiple};
-use crate::rows::Standardized;
+use crate::rows::{Column, Standardized};
 use crate::solver::Factor;
 use crate::splits::{ranks, renumbered};
 
@@ -56,7 +56,7 @@ impl fmt::Display for StandardErrors {
 pub(super) struct Meat {
     pub matrix: Mat<f64>,
     pub df: f64,
-    /// What each coefficient's variance is then multiplied by; empty for no correction.
+    /// What each coefficient's variance is then multiplied by: NaN if it has none, and empty for no correction.
     pub corrections: Vec<f64>,
 }
 
@@ -104,7 +104,7 @@ impl StandardErrors {
                         (df + 1.0) / df * (n - 1.0) / residual_df,
                     ),
                     df,
-                    corrections: Vec::new(),
+                    corrections: single_group_effects(z, &groups, count),
                 }
             }
             Self::Hac(periods) => {
@@ -136,6 +136,20 @@ impl StandardErrors {
             }
         }))
     }
+}
+
+/// NaN for each coefficient that is one group's own level, and 1 for the others. That group's
+/// residuals sum to zero, so they would give its level a variance near zero.
+fn single_group_effects(z: Standardized<'_, '_>, groups: &[u32], count: usize) -> Vec<f64> {
+    let is_own = |column: &Column| {
+        let mut marked =
+            z.rows.x().col(column.index).iter().zip(groups).filter(|pair| *pair.0 != 0.0).map(|pair| pair.1);
+        marked.next().is_some_and(|first| marked.all(|group| group == first))
+    };
+    let slopes: Vec<bool> = z.scales.columns.iter().map(is_own).collect();
+    // With a level for all the other groups, the intercept is the last one's.
+    let intercept = slopes.iter().filter(|&&is_own| is_own).count() + 1 >= count;
+    [intercept].into_iter().chain(slopes).map(|is_own| if is_own { f64::NAN } else { 1.0 }).collect()
 }
 
 /// Q = Z·`from_z`, plus the roots of the weights times `from_one` in its first column.

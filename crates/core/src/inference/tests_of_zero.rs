@@ -18,7 +18,7 @@ use crate::solver::Factor;
 pub struct Coefficient {
     /// The estimate.
     pub estimate: f64,
-    /// Its standard error.
+    /// Its standard error; NaN for one group's own level, where errors are clustered.
     pub std_error: f64,
     /// Its variance inflation factor among the predictors kept; `None` for the intercept.
     pub vif: Option<f64>,
@@ -28,7 +28,11 @@ pub struct Coefficient {
 impl Coefficient {
     /// estimate/SE.
     pub fn t(&self) -> Result<f64, Undefined> {
-        if self.std_error > 0.0 { Ok(self.estimate / self.std_error) } else { Err(Undefined::ExactFit) }
+        match self.std_error {
+            0.0 => Err(Undefined::ExactFit),
+            std_error if std_error.is_nan() => Err(Undefined::TooFewClusters),
+            std_error => Ok(self.estimate / std_error),
+        }
     }
 
     /// The two-sided p-value.
@@ -116,7 +120,7 @@ pub(crate) fn infer(
         let directions = sampling.directions(&(0..=scales.width()).collect::<Vec<_>>());
         let stretched = product(directions.as_ref(), meat.matrix.as_ref());
         (0..directions.nrows())
-            .map(|row| (stretched.row(row) * directions.row(row).transpose()).max(0.0).sqrt())
+            .map(|row| (stretched.row(row) * directions.row(row).transpose()).abs().sqrt())
             .collect::<Vec<_>>()
     });
     let coefficient = |row: usize| Coefficient {
@@ -177,6 +181,9 @@ impl Sampling<'_> {
             return Err(Undefined::TooFewClusters);
         }
         let directions = self.directions(rows);
+        if !directions.is_all_finite() {
+            return Err(Undefined::TooFewClusters);
+        }
         let stretched = self.meat.as_ref().map(|meat| product(directions.as_ref(), meat.matrix.as_ref()));
         let mut covariance =
             product(stretched.as_ref().unwrap_or(&directions).as_ref(), directions.transpose());

@@ -16,6 +16,8 @@ use crate::splits::{Splits, ranks, renumbered};
 
 /// The chance that the tests of one shape, together, find it among independent rows.
 const FALSE_ALARM: f64 = 0.01;
+/// The same for an identifier that repeats, which is itself a sign that its rows belong together.
+const SAMPLES_ALARM: f64 = 0.1;
 /// However many rows make it certain, a weaker correlation from one row to the next changes nothing.
 const SLIGHT: f64 = 0.05;
 /// Fewer groups than this cannot be cross-validated or give clustered errors.
@@ -159,7 +161,7 @@ impl Tests<'_> {
                 let shared = self.within(times).filter(|_| times.count >= 2 * FEWEST_GROUPS);
                 [(shape.clone(), serial), (shape, by_unit), (Shape::Series { period }, shared)]
             });
-        strongest(tests.collect())
+        strongest(FALSE_ALARM, tests.collect())
     }
 
     fn series(&self) -> Option<(Shape, Correlation)> {
@@ -174,12 +176,15 @@ impl Tests<'_> {
             let shared = (times.rows_each() >= 1.5).then(|| (Shape::Series { period }, self.within(times)));
             [(Shape::Series { period }, serial)].into_iter().chain(shared)
         });
-        strongest(tests.collect())
+        strongest(FALSE_ALARM, tests.collect())
     }
 
     fn clusters(&self) -> Option<(Shape, Correlation)> {
         let labels = self.unmodelled_labels().filter(|&label| self.clues.labels[label].is_identifier);
-        strongest(labels.map(|label| (Shape::Clusters { label }, self.within(&self.labels[label]))).collect())
+        strongest(
+            SAMPLES_ALARM,
+            labels.map(|label| (Shape::Clusters { label }, self.within(&self.labels[label]))).collect(),
+        )
     }
 
     fn doubt(&self, y: &[f64]) -> Option<Doubt> {
@@ -212,11 +217,11 @@ impl Tests<'_> {
 
 /// The shape with the strongest evidence, if it stands out from so many tests. A panel is preferred,
 /// since its validation and errors also serve a series.
-fn strongest(tests: Vec<(Shape, Option<Correlation>)>) -> Option<(Shape, Correlation)> {
+fn strongest(false_alarm: f64, tests: Vec<(Shape, Option<Correlation>)>) -> Option<(Shape, Correlation)> {
     let count = tests.len() as f64;
     let found = tests
         .into_iter()
-        .filter_map(|(shape, it)| Some((shape, it.filter(|it| normal_tail(it.z) * count < FALSE_ALARM)?)));
+        .filter_map(|(shape, it)| Some((shape, it.filter(|it| normal_tail(it.z) * count < false_alarm)?)));
     let is_panel = |shape: &Shape| matches!(shape, Shape::Panel { .. });
     found.max_by(|a, b| is_panel(&a.0).cmp(&is_panel(&b.0)).then(a.1.z.total_cmp(&b.1.z)))
 }
