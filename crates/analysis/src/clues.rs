@@ -36,11 +36,14 @@ impl NamedClues {
         for column in columns() {
             if let Some(period) = period(column) {
                 named.add_period(column.name.clone(), period);
-            } else if could_label(column) {
+            } else if column.is_identifier
+                || (!column.is_named_like_time && (!column.in_model || looks_like_units(column)))
+            {
                 named.clues.labels.push(Label {
                     codes: codes(&column.values),
                     is_identifier: column.is_identifier,
                     is_in_model: column.in_model,
+                    could_be_quantity: !looks_like_units(column),
                 });
                 named.labels.push(column.name.clone());
             }
@@ -116,8 +119,9 @@ fn period(column: &SideColumn) -> Option<Period> {
     (is_time && 10 * missing <= values.len()).then(|| Period { values: times(&column.values), is_date })
 }
 
-fn could_label(column: &SideColumn) -> bool {
-    let Values::Numbers(values) = &column.values else { return !column.is_named_like_time };
+/// Text does, and numbers do by their name or by counting up.
+pub(crate) fn looks_like_units(column: &SideColumn) -> bool {
+    let Values::Numbers(values) = &column.values else { return true };
     let is_unit = |word: String| {
         UNITS.split_whitespace().any(|unit| word == unit || word.strip_suffix("id") == Some(unit))
     };
@@ -127,9 +131,7 @@ fn could_label(column: &SideColumn) -> bool {
         }
         _ => false,
     };
-    column.is_identifier
-        || (!column.is_named_like_time
-            && (!column.in_model || words(&column.name).any(is_unit) || counts_up()))
+    column.is_identifier || words(&column.name).any(is_unit) || counts_up()
 }
 
 fn words(name: &str) -> impl Iterator<Item = String> {

@@ -152,16 +152,11 @@ impl Prepared {
 
     /// A number that labels a panel's units is no quantity, so it is a predictor only if the formula names it.
     fn leave_out_numbered_units(&mut self) {
-        let units = self
-            .structure
-            .groups
-            .as_ref()
-            .filter(|_| self.structure.is_panel())
-            .and_then(|groups| groups.column.clone());
-        let Some(column) = units.as_deref().and_then(|name| self.design.side_column(name)) else { return };
-        let is_named = matches!(&self.options.model, Model::Formula(formula) if formula.to_lowercase().contains(&column.name.to_lowercase()));
-        if column.in_model && matches!(column.values, Values::Numbers(_)) && !is_named {
-            let name = column.name.clone();
+        let is_named = |name: &str| matches!(&self.options.model, Model::Formula(formula) if formula.to_lowercase().contains(&name.to_lowercase()));
+        let numbering = self.design.side.iter().filter(|column| {
+            column.in_model && !is_named(&column.name) && self.structure.numbers_units(column)
+        });
+        for name in numbering.map(|column| column.name.clone()).collect::<Vec<_>>() {
             self.design.x = Mat::clone(&self.x);
             // If it is the only predictor, it stays.
             self.design.leave_out(&name, Omission::PanelUnit).ok();

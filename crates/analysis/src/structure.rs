@@ -3,12 +3,12 @@
 use std::collections::HashSet;
 
 use collinear_core::{Doubt, Regression, Shape, Splits, StandardErrors};
-use collinear_frame::Design;
+use collinear_frame::{Design, SideColumn, Values};
 use collinear_report::analysis::words::counted;
 use collinear_report::number::fixed;
 use collinear_syntax::Dialect;
 
-use crate::clues::{NamedClues, codes, distinct, times};
+use crate::clues::{NamedClues, codes, distinct, looks_like_units, times};
 use crate::error::Error;
 use crate::options::DataOptions;
 
@@ -39,9 +39,9 @@ impl ErrorKind {
 }
 
 #[derive(Clone)]
-pub(crate) struct Groups {
+struct Groups {
     /// The column that labels them; `None` for replicates that were found in the numbers.
-    pub column: Option<String>,
+    column: Option<String>,
     codes: Vec<u32>,
     count: usize,
 }
@@ -55,7 +55,7 @@ struct Timeline {
 
 #[derive(Clone, Default)]
 pub(crate) struct Structure {
-    pub groups: Option<Groups>,
+    groups: Option<Groups>,
     time: Option<Timeline>,
     horizon: Option<usize>,
     /// Whether the user named the time.
@@ -218,8 +218,15 @@ impl Structure {
         }
     }
 
-    pub fn is_panel(&self) -> bool {
-        self.groups.is_some() && self.time.is_some()
+    /// Whether a column has one value for each unit of a panel, and so only names it.
+    pub fn numbers_units(&self, column: &SideColumn) -> bool {
+        let (Some(units), Some(_), Values::Numbers(_)) = (&self.groups, &self.time, &column.values) else {
+            return false;
+        };
+        let codes = codes(&column.values);
+        looks_like_units(column)
+            && codes.iter().collect::<HashSet<_>>().len() == units.count
+            && codes.iter().zip(&units.codes).collect::<HashSet<_>>().len() == units.count
     }
 
     pub fn has_time(&self) -> bool {

@@ -9,6 +9,8 @@ pub struct Label {
     pub is_identifier: bool,
     /// Whether the model has it as a predictor.
     pub is_in_model: bool,
+    /// Whether it could as well be a measurement. Correlation within such a label alone means nothing.
+    pub could_be_quantity: bool,
 }
 
 /// A column that could be each row's time.

@@ -189,7 +189,9 @@ impl Tests<'_> {
 
     fn doubt(&self, y: &[f64]) -> Option<Doubt> {
         let is_plain = |it: &Correlation| it.value >= 0.2 && normal_tail(it.z) < 0.1 * FALSE_ALARM;
-        let labels = self.unmodelled_labels().filter(|&label| self.labels[label].count >= 2 * FEWEST_GROUPS);
+        let labels = self.unmodelled_labels().filter(|&label| {
+            !self.clues.labels[label].could_be_quantity && self.labels[label].count >= 2 * FEWEST_GROUPS
+        });
         let by_label =
             labels.filter_map(|label| Some((label, self.within(&self.labels[label]).filter(is_plain)?)));
         // Sorting by the response puts the residuals in order too.

@@ -73,7 +73,12 @@ fn series_and_panels_are_recognised_and_independent_rows_left_alone() {
     for seed in 0..60 {
         let ((x, y), mut normal) = (sample(seed, 120, 3, 1.0), normals(seed + 500));
         let time = |row: usize| row * 49 % 120;
-        let label = |codes: Vec<u32>| Label { codes, is_identifier: false, is_in_model: false };
+        let label = |codes: Vec<u32>| Label {
+            codes,
+            is_identifier: false,
+            is_in_model: false,
+            could_be_quantity: false,
+        };
         let period = |values: Vec<f64>| Period { values, is_date: false };
         let clues = Clues {
             labels: vec![label((0..120).map(|row| row % 12).collect())],
