@@ -9,6 +9,7 @@ use collinear_report::analysis::{FitDetails, FitSummary, View, Viewed};
 
 use crate::error::Error;
 use crate::prepared::Prepared;
+use crate::review::{RowMeasures, review};
 use crate::saved::SavedFit;
 use crate::structure::ErrorKind;
 
@@ -82,7 +83,8 @@ impl Fitted {
                 fit,
             ))
         };
-        let (details, fit) = summarised().map_err(|error| data.explain(error))?;
+        let (mut details, fit) = summarised().map_err(|error| data.explain(error))?;
+        details.review = review(&data, &fit, options.loss).map_err(|error| data.explain(error))?;
         let assumes_even_spread =
             options.se.map_or(data.options.independent, |kind| kind == ErrorKind::Classical);
         Ok(Self { data, robust, fit, details, errors, assumes_even_spread })
@@ -91,6 +93,11 @@ impl Fitted {
     /// The fit itself.
     pub fn fit(&self) -> &Fit {
         &self.fit
+    }
+
+    /// Each row's fitted value, residual, leverage and influence.
+    pub fn rows(&self) -> Result<RowMeasures, Error> {
+        RowMeasures::new(&self.data, self.regression(), &self.fit)
     }
 
     fn regression(&self) -> &Regression<'static> {
@@ -105,8 +112,15 @@ impl Fitted {
             false => regression.forecaster(&self.fit),
         };
         let forecaster = forecaster.map_err(|error| self.data.explain(error))?;
+        // A saved fit is passed on, so it holds no cell of the data.
+        let mut summary = self.json();
+        for outlier in
+            summary["outliers"].as_array_mut().into_iter().flatten().filter_map(|it| it.as_object_mut())
+        {
+            outlier.retain(|key, _| ["line", "column", "fault"].contains(&key.as_str()));
+        }
         Ok(SavedFit::new(
-            self.json(),
+            summary,
             self.data.design.recipe.clone(),
             forecaster,
             self.data.options.weights.clone(),

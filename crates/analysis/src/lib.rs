@@ -10,8 +10,10 @@ mod fit;
 mod options;
 mod predict;
 mod prepared;
+mod review;
 mod saved;
 mod structure;
+mod terms;
 
 pub use collinear_report::analysis::{Figures, View};
 pub use compare::Compared;
@@ -22,6 +24,7 @@ pub use estimator::estimator;
 pub use fit::{FitOptions, Fitted};
 pub use options::{DataOptions, Source};
 pub use predict::{Predicted, Predictor};
+pub use review::RowMeasures;
 pub use saved::SavedFit;
 pub use structure::ErrorKind;
 pub use {collinear_core, collinear_frame};

@@ -1,16 +1,17 @@
 //! A design with its weights and the structure of its rows, which every verb starts from.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use collinear_core::faer::Mat;
-use collinear_core::{Error as FitError, Regression};
+use collinear_core::{Error as FitError, Outlier, OutlierSearch, Regression};
 use collinear_frame::{Design, Model, Omission, Values};
 use collinear_report::analysis::words::counted;
-use collinear_report::analysis::{Invocation, ModelTerm, Subject};
+use collinear_report::analysis::{Invocation, Subject};
 
 use crate::error::Error;
 use crate::options::{DataOptions, Source};
 use crate::structure::Structure;
+use crate::terms;
 
 pub(crate) struct Prepared {
     pub source: Source,
@@ -24,10 +25,21 @@ pub(crate) struct Prepared {
     regression: Regression<'static>,
     /// How many rows were left out for their weight of 0.
     weightless: usize,
+    pub outliers: Vec<Outlier>,
+    without_outliers: OnceLock<Option<Box<Self>>>,
 }
 
 impl Prepared {
-    pub fn new(mut design: Design, source: Source, options: DataOptions) -> Result<Self, Error> {
+    pub fn new(design: Design, source: Source, options: DataOptions) -> Result<Self, Error> {
+        let prepared = Self::unsearched(design, source, options)?;
+        let derived = terms::derived_columns(&prepared.design);
+        let search = OutlierSearch::new((*prepared.x).as_ref()).derived(&derived);
+        let search = prepared.design.y.as_deref().map_or(search, |y| search.response(y));
+        let search = prepared.weights.as_deref().map_or(search, |weights| search.weights(weights));
+        Ok(Self { outliers: search.run().map_err(|error| prepared.explain(error))?, ..prepared })
+    }
+
+    fn unsearched(mut design: Design, source: Source, options: DataOptions) -> Result<Self, Error> {
         Structure::check(&design, &options, source.dialect)?;
         let rows = design.x.nrows();
         let weights = take_weights(&mut design, &source, &options)?;
@@ -43,6 +55,8 @@ impl Prepared {
             structure: Structure::default(),
             regression,
             weightless,
+            outliers: Vec::new(),
+            without_outliers: OnceLock::new(),
         };
         let settled = Structure::settle(
             &prepared.design,
@@ -62,13 +76,19 @@ impl Prepared {
         Ok(Self { regression: prepared.regression.splits(prepared.structure.splits()), ..prepared })
     }
 
-    /// The same analysis of the rows for which `keep` is true.
-    #[allow(dead_code, reason = "bad rows will use it")]
-    pub fn retaining(&self, keep: &[bool]) -> Result<Self, Error> {
-        let mut design = self.design.clone();
-        design.x = Mat::clone(&self.x);
-        design.retain_rows(keep);
-        Self::new(design, self.source.clone(), self.options.clone())
+    /// The same analysis without the bad rows, if there are any and the rest can be analysed.
+    pub fn without_outliers(&self) -> Option<&Self> {
+        if self.without_outliers.get().is_none() && !self.outliers.is_empty() {
+            let (mut design, mut keep) = (self.design.clone(), vec![true; self.x.nrows()]);
+            self.outliers.iter().for_each(|outlier| keep[outlier.row] = false);
+            design.x = Mat::clone(&self.x);
+            design.retain_rows(&keep);
+            let rest = Self::unsearched(design, self.source.clone(), self.options.clone()).ok();
+            // Made outside the lock, since a waiting pool thread may take up another caller's work.
+            self.without_outliers
+                .get_or_init(|| rest.filter(|it| it.x.ncols() == self.x.ncols()).map(Box::new));
+        }
+        self.without_outliers.get()?.as_deref()
     }
 
     /// The regression, with the splits that suit the rows.
@@ -93,8 +113,10 @@ impl Prepared {
         if let (Some(name), Some(y)) = (&design.response, &design.y) {
             subject = subject.response(name, y);
         }
-        subject.model_terms =
-            design.model_terms.iter().map(|term| ModelTerm::new(&term.name, term.columns.clone())).collect();
+        subject.model_terms = terms::named(design);
+        (subject.outliers, subject.lines) = (&self.outliers, &design.lines);
+        (subject.numbering, subject.response_sources) =
+            (design.numbering.to_string(), design.response_sources.clone());
         subject.references.clone_from(&design.references);
         (subject.intercept, subject.rows_dropped) = (design.intercept, design.rows_dropped);
         subject.weights = self.options.weights.as_deref().zip(self.weights.as_deref());

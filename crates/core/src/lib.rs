@@ -46,7 +46,7 @@ mod regression;
 pub use batches::Moments;
 pub use compare::{Comparison, Contender, Score, Verdict};
 pub use dependency::Dependency;
-pub use diagnostics::{Belsley, Diagnostics, Severity, correlations};
+pub use diagnostics::{Belsley, Diagnostics, Inflation, Severity, Term, correlations, weighted_correlations};
 pub use error::{Error, MAX_RANK, Undefined};
 pub use faer;
 pub use fit::{Fit, PenaltyUnits, Warning};

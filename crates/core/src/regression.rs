@@ -8,7 +8,7 @@ use faer::{Mat, MatRef};
 
 use crate::batches::{Contents, Moments};
 use crate::compare::{Comparison, compare};
-use crate::diagnostics::Diagnostics;
+use crate::diagnostics::{Diagnostics, Inflation, Term, inflation_of};
 use crate::error::{Error, check_length};
 use crate::fit::Fit;
 use crate::fitting::{self, CurvePoint};
@@ -320,10 +320,20 @@ impl<'a> Regression<'a> {
 
     /// The collinearity of the predictors, on the correlation scale whatever the scaling.
     pub fn diagnostics(&self) -> Result<Diagnostics, Error> {
+        self.diagnostics_by(&[])
+    }
+
+    /// The same with the predictors grouped into `terms`, each judged by its generalised VIF.
+    pub fn diagnostics_by(&self, terms: &[Term]) -> Result<Diagnostics, Error> {
         match self.convention.scaling {
-            Scaling::UnitLength => Diagnostics::of(&self.loaded()?.data),
-            _ => self.response(0).scaling(Scaling::UnitLength).diagnostics(),
+            Scaling::UnitLength => Diagnostics::of(&self.loaded()?.data, terms),
+            _ => self.response(0).scaling(Scaling::UnitLength).diagnostics_by(terms),
         }
+    }
+
+    /// Only those generalised VIFs, among the predictors that least squares keeps.
+    pub fn inflation(&self, terms: &[Term]) -> Result<Vec<Inflation>, Error> {
+        inflation_of(&self.loaded()?.data, terms)
     }
 
     /// Whether the rows are replicates, a series or a panel, and whether their spread is even. The

@@ -45,3 +45,47 @@ fn a_suggested_command_is_quoted_and_keeps_the_reading_options() {
     let text = sandbox.succeed("diagnose 'my data.csv' -y $heat --na -200");
     assert_mentions(&text, &["collinear compare 'my data.csv' -y '$heat' --na=-200"]);
 }
+
+#[test]
+fn a_small_reference_level_is_no_collinearity() {
+    let sandbox = classics();
+    sandbox.copy("tests/cases/small_reference.csv");
+    let found = json(&sandbox, "diagnose small_reference.csv -y y");
+    assert_close(&numbers(&found["terms"], "gvif"), &[1.005528; 2], 1e-6);
+    assert_eq!(numbers(&found["terms"], "df"), [1.0, 2.0]);
+    for model in ["-y y", "--formula 'y ~ x * arm'"] {
+        assert_eq!(
+            json(&sandbox, &format!("diagnose small_reference.csv {model}"))["severity"],
+            "negligible"
+        );
+        assert!(
+            !sandbox.succeed(&format!("fit small_reference.csv {model}")).contains("Collinearity inflates")
+        );
+    }
+}
+
+#[test]
+fn the_advice_for_uncentred_powers_is_to_centre_and_it_works() {
+    let sandbox = classics();
+    sandbox.copy("tests/cases/uncentred_powers.csv");
+    let formula = "y ~ temp*time + I(temp^2)";
+    for verb in ["diagnose", "fit"] {
+        let text = sandbox.succeed(&format!("{verb} uncentred_powers.csv --formula '{formula}'"));
+        assert_mentions(&text, &["centre them", "I(temp - 160) for temp", "I(time - 25) for time"]);
+    }
+    let centred = formula.replace("temp", "I(temp - 160)").replace("time", "I(time - 25)");
+    let found = json(&sandbox, &format!("diagnose uncentred_powers.csv --formula '{centred}'"));
+    assert_close(&numbers(&found["predictors"], "vif"), &[1.0; 4], 1e-9);
+}
+
+#[test]
+fn a_long_list_of_relations_says_how_it_goes_on_and_spectra_have_none() {
+    let sandbox = classics();
+    sandbox
+        .write("many.csv", simulated(300, 19, 0.1, 1.0))
+        .write("spectra.csv", simulated(300, 40, 0.02, 1.0));
+    assert_mentions(&sandbox.succeed("diagnose many.csv -y y"), &["These 18 relations", "and 3 more"]);
+    let text = sandbox.succeed("diagnose spectra.csv -y y");
+    assert_mentions(&text, &["effective rank is 1", "PLS or ridge"]);
+    assert!(!text.contains('≈') && !text.contains("drop"));
+}

@@ -1,5 +1,6 @@
 //! The analyst's commands, run as a user runs them.
 
+mod bad_rows;
 mod compare;
 mod diagnose;
 mod failures;

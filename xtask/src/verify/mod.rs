@@ -2,6 +2,7 @@
 
 mod cases;
 mod classics;
+mod diagnosis;
 mod files;
 mod nist;
 mod robust;
@@ -20,12 +21,13 @@ pub use classics::models as classic_models;
 type Outcome = (&'static str, Result<String>);
 type Suite = fn(&Path) -> Vec<Outcome>;
 
-const SUITES: [(&str, Suite); 7] = [
+const SUITES: [(&str, Suite); 8] = [
     ("nist", nist::check),
     ("cases", cases::check),
     ("data", classics::check),
     ("data", robust::check),
     ("data", verdicts::check),
+    ("data", diagnosis::check),
     ("files", files::check),
     ("traps", traps::check),
 ];

@@ -75,6 +75,9 @@ pub struct Fit {
     /// Save the fit, for `collinear predict`
     #[arg(long, value_name = "FIT.json", help_heading = "Output")]
     save: Option<PathBuf>,
+    /// Write each row's line, fitted value, residual, leverage and influence
+    #[arg(long, value_name = "ROWS.csv", help_heading = "Output")]
+    residuals: Option<PathBuf>,
     #[command(flatten)]
     presentation: Presentation,
 }
@@ -84,10 +87,15 @@ impl Fit {
         let options = self.method.options()?;
         let mut outputs = self.presentation.prepare(&[("the data file", self.data.path())])?;
         let save = outputs.file("--save", self.save.as_deref())?;
+        let residuals = outputs.file("--residuals", self.residuals.as_deref())?;
         let data = self.data.load(&self.fitting)?;
         let fitted = progress::during("Fitting", || data.fit(&options))?;
         if let Some(file) = &save {
             file.write(progress::during("Measuring the prediction error", || fitted.saved())?.to_json())?;
+        }
+        if let Some(file) = &residuals {
+            let rows = progress::during("Measuring each row's influence", || fitted.rows())?;
+            file.write_with(|out| rows.write_csv(out))?;
         }
         outputs.show(&fitted)
     }

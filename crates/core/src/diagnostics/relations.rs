@@ -1,62 +1,82 @@
 //! The near dependencies among the predictors.
 
-use faer::Mat;
+use std::ops::Range;
 
+use super::roots::Roots;
 use super::severity::MODERATE_VIF;
 use crate::dependency::Dependency;
 use crate::numeric::vectors::{dot, subtract_multiple};
 use crate::rows::Scales;
-use crate::solver::Factor;
 
-const MAX_EQUATIONS: usize = 12;
-const MAX_TERMS: usize = 12;
+/// The most equations that are written out. Any more are only counted.
+const MOST_EQUATIONS: usize = 200;
+/// The most that are shortened, and the most terms that a short one has.
+const MOST_SHORTENED: usize = 30;
+const MOST_TERMS: usize = 12;
+/// A short equation may leave this many times the variance that all the predictors leave.
+const SLACK: f64 = 1.5;
 
-/// Equations for the near dependencies among the kept predictors. The column with the largest
-/// VIF is explained by as few others as will do and set aside, until every VIF is moderate.
-pub(crate) fn near_dependencies(factor: &Factor, scales: &Scales) -> Vec<Dependency> {
-    // Row j of W has squared length VIFⱼ. Setting a column aside projects its row out of the others.
-    let root_row = |j: usize| factor.root.row(j + 1).iter().map(|w| w * scales.columns[j].length).collect();
-    let mut remaining: Vec<(usize, Vec<f64>)> = factor.kept.iter().map(|&j| (j, root_row(j))).collect();
-    let mut dependencies = Vec::new();
-    while dependencies.len() < MAX_EQUATIONS {
-        let vifs = remaining.iter().map(|(_, row)| dot(row, row)).enumerate();
-        let Some((worst, vif)) =
-            vifs.max_by(|a, b| a.1.total_cmp(&b.1)).filter(|&(_, vif)| vif >= MODERATE_VIF)
-        else {
-            break;
-        };
-        let (column, row) = remaining.remove(worst);
-        for (_, other) in &mut remaining {
-            let overlap = dot(other, &row) / vif;
-            subtract_multiple(other, overlap, &row);
+/// The right side of an equation among Z's columns, and its 1 − R².
+type Equation = (Vec<(usize, f64)>, f64);
+
+/// Equations for the near dependencies, and how many more there are. Of the `inflated` terms'
+/// columns, the one with the largest VIF is explained and set aside, until every VIF is moderate.
+pub(super) fn near_dependencies(
+    roots: &Roots,
+    scales: &Scales,
+    inflated: &[Range<usize>],
+) -> (Vec<Dependency>, usize) {
+    let mut term_of = vec![None; scales.predictors()];
+    inflated.iter().for_each(|term| term_of[term.clone()].fill(Some(term)));
+    let term_of = |j: usize| term_of[scales.columns[j].index];
+    // Column j of W has squared length VIFⱼ. Setting a predictor aside projects its column out of the others.
+    let (mut inverse, mut remaining) = (None, roots.kept.clone());
+    let mut vifs: Vec<f64> = roots.inverse.col_iter().map(|column| column.squared_norm_l2()).collect();
+    let (mut dependencies, mut unlisted) = (Vec::new(), 0);
+    loop {
+        let suspects = remaining.iter().copied().filter(|&j| term_of(j).is_some() && vifs[j] >= MODERATE_VIF);
+        // A number reads better on the left than one level of a category.
+        let priority = |&j: &usize| (term_of(j).is_some_and(|term| term.len() == 1), vifs[j].to_bits());
+        let Some(column) = suspects.max_by_key(priority) else { return (dependencies, unlisted) };
+        let inverse = inverse.get_or_insert_with(|| roots.inverse.clone());
+        let (own, vif) = (inverse.col_as_slice(column).to_vec(), vifs[column]);
+        remaining.retain(|&j| j != column);
+        let mut full = Vec::with_capacity(remaining.len());
+        for &j in &remaining {
+            let other = inverse.col_as_slice_mut(j);
+            let overlap = dot(other, &own) / vif;
+            subtract_multiple(other, overlap, &own);
+            vifs[j] = dot(other, other);
+            full.push((j, -overlap));
         }
-        let candidates: Vec<usize> = remaining.iter().map(|&(j, _)| j).collect();
-        dependencies.push(explain(factor, scales, column, candidates, (3.0 / vif).min(1.0 / MODERATE_VIF)));
+        if dependencies.len() == MOST_EQUATIONS {
+            unlisted += 1;
+            continue;
+        }
+        let target = (SLACK / vif).min(MODERATE_VIF.recip());
+        let short =
+            (dependencies.len() < MOST_SHORTENED).then(|| shortest(roots, column, &remaining, target));
+        let (terms, unexplained) = short.flatten().unwrap_or((full, vif.recip()));
+        // That a category's levels add up to nearly 1 only says that its reference level is small.
+        if terms.iter().any(|&(j, _)| term_of(j) != term_of(column)) {
+            dependencies.push(in_own_units(scales, column, (terms, unexplained)));
+        }
     }
-    dependencies
 }
 
-/// Forward selection until no more than `target` of the column's variance is left.
-fn explain(
-    factor: &Factor,
-    scales: &Scales,
-    column: usize,
-    mut candidates: Vec<usize>,
-    target: f64,
-) -> Dependency {
-    let columns = &scales.columns;
-    let mut left = Mat::from_fn(factor.r.nrows(), columns.len(), |i, j| {
-        factor.r[(i, j)] / (columns[j].length * columns[j].scale)
-    });
+/// Forward selection until no more than `target` of the column's variance is left, if a few terms do that.
+fn shortest(roots: &Roots, column: usize, candidates: &[usize], target: f64) -> Option<Equation> {
+    let (mut left, mut candidates) = (roots.direct.clone(), candidates.to_vec());
     let (mut chosen, mut overlaps, mut unexplained) = (Vec::new(), Vec::new(), 1.0);
-    while unexplained > target && chosen.len() < MAX_TERMS {
+    while unexplained > target {
         let gain = |j: usize| {
-            dot(left.col_as_slice(j), left.col_as_slice(column)).powi(2) / left.col(j).squared_norm_l2()
+            let own = left.col_as_slice(j);
+            dot(own, left.col_as_slice(column)).powi(2) / dot(own, own)
         };
         let gains = candidates.iter().map(|&j| gain(j)).enumerate();
-        let Some((best, _)) = gains.max_by(|a, b| a.1.total_cmp(&b.1)) else { break };
+        let (best, _) = gains.max_by(|a, b| a.1.total_cmp(&b.1)).filter(|_| chosen.len() < MOST_TERMS)?;
         let direction = left.col_as_slice(candidates[best]).to_vec();
-        let (length2, mut row) = (dot(&direction, &direction), vec![0.0; columns.len()]);
+        let (length2, mut row) = (dot(&direction, &direction), vec![0.0; left.ncols()]);
         chosen.push(candidates.remove(best));
         for &j in candidates.iter().chain([&column]) {
             row[j] = dot(&direction, left.col_as_slice(j)) / length2;
@@ -70,6 +90,11 @@ fn explain(
         terms.push((j, row[column] - terms.iter().map(|&(later, b)| row[later] * b).sum::<f64>()));
     }
     terms.sort_by_key(|&(j, _)| j);
+    Some((terms, unexplained))
+}
+
+fn in_own_units(scales: &Scales, column: usize, (mut terms, unexplained): Equation) -> Dependency {
+    let columns = &scales.columns;
     terms.iter_mut().for_each(|(j, b)| *b *= columns[column].length / columns[*j].length);
     Dependency {
         column: columns[column].index,

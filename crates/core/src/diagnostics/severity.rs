@@ -1,5 +1,7 @@
 //! How serious collinearity is.
 
+use std::fmt;
+
 /// The conventional thresholds: 80% and 90% of a predictor's variance explained by the others.
 pub(crate) const MODERATE_VIF: f64 = 5.0;
 const SEVERE_VIF: f64 = 10.0;
@@ -17,6 +19,12 @@ pub enum Severity {
     Exact,
     /// There are more predictors than the rows can separate.
     Wide,
+}
+
+impl fmt::Display for Severity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&format!("{self:?}").to_lowercase())
+    }
 }
 
 impl Severity {

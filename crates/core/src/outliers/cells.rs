@@ -1,8 +1,9 @@
 //! Values that are far from the rest of their own column, and missing-value codes.
 
 use super::sheet::Sheet;
-use super::tail::{Standard, Tail, Test, count_of, quantile, quick_spread};
+use super::tail::{Standard, Tail, Test, count_of, quick_spread};
 use super::{Fault, Variable};
+use crate::numeric::vectors::quantile;
 
 const STANDARD: Standard = Standard { gap: 2.0, share: 0.25 };
 /// A column with no more distinct values than this may hold the levels of a design, such as doses.

@@ -6,6 +6,7 @@
 use statrs::distribution::{ContinuousCDF, Normal};
 
 use super::sheet::Frame;
+use crate::numeric::vectors::quantile;
 use crate::simd;
 
 /// The chance that one kind of check finds anything improbable in a normal table.
@@ -30,11 +31,6 @@ pub(super) fn improbable_among(cells: usize) -> f64 {
 /// Whether Student's `t` is beyond a normal `limit`, by Wallace's approximation.
 pub(super) fn exceeds(t: f64, df: f64, limit: f64) -> bool {
     (df * (t * t / df).ln_1p()).sqrt() * (8.0 * df + 1.0) / (8.0 * df + 3.0) > limit
-}
-
-/// The lower value of rank `share`·n. It reorders the `values`, of which there must be some.
-pub(super) fn quantile(values: &mut [f64], share: f64) -> f64 {
-    *values.select_nth_unstable_by(((values.len() - 1) as f64 * share) as usize, f64::total_cmp).1
 }
 
 /// Σf(v), in lanes that the compiler can vectorise.

@@ -2,6 +2,7 @@
 
 mod accuracy;
 mod bad_input;
+mod diagnostics;
 mod equations;
 mod hald;
 mod invariance;

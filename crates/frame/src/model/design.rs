@@ -42,7 +42,8 @@ pub struct Design {
     /// How to build the same columns from new rows.
     pub recipe: Recipe,
     pub(super) file: String,
-    pub(super) response_sources: Vec<String>,
+    /// The file's columns that the response is made from.
+    pub response_sources: Vec<String>,
 }
 
 /// One term of a formula, such as `soil` or `a:b`.
@@ -59,7 +60,8 @@ pub struct Term {
     pub sources: Vec<String>,
     /// It as a product of whole powers: `I(a^2):log(b)` has `a` twice and `log(b)` once. Empty if it is categorical.
     pub powers: Vec<(String, u32)>,
-    pub(super) variables: Vec<String>,
+    /// The variables whose product it is, as the formula writes them.
+    pub variables: Vec<String>,
 }
 
 impl Term {

@@ -4,6 +4,7 @@ use collinear_core::{Comparison, Contender, Error, Method, Regression, Score, Tu
 use collinear_syntax::Dialect;
 use serde_json::{Value, json};
 
+use super::bad_rows::BadRows;
 use super::charts;
 use super::subject::Subject;
 use super::view::{Figures, View};
@@ -16,12 +17,51 @@ pub struct ComparisonSummary<'a, 'r> {
     subject: &'a Subject<'a>,
     regression: &'a Regression<'r>,
     comparison: &'a Comparison,
+    /// The comparison with the bad rows if this one is without them, and otherwise the one without.
+    other: Option<&'a Comparison>,
+    omits_bad_rows: bool,
 }
 
 impl<'a, 'r> ComparisonSummary<'a, 'r> {
     /// Summarises a `comparison` on `regression`.
     pub fn new(subject: &'a Subject<'a>, regression: &'a Regression<'r>, comparison: &'a Comparison) -> Self {
-        Self { subject, regression, comparison }
+        Self { subject, regression, comparison, other: None, omits_bad_rows: false }
+    }
+
+    /// Sets this comparison, of all the rows, beside the one `without` the subject's bad rows.
+    pub fn beside(self, without: &'a Comparison) -> Self {
+        Self { other: Some(without), ..self }
+    }
+
+    /// Says that this comparison lacks the subject's bad rows, which would give a verdict of their own.
+    pub fn in_place_of(self, with_bad_rows: &'a Comparison) -> Self {
+        Self { other: Some(with_bad_rows), omits_bad_rows: true, ..self }
+    }
+
+    fn verdict(&self) -> String {
+        let (own, rows) = (self.own_verdict(), BadRows::of(self.subject));
+        let Some(with) = self.other.filter(|_| self.omits_bad_rows) else { return own };
+        let it = rows.agreeing("it", "them");
+        format!(
+            "{}: with {it}, {}. What follows is without {it}. {own}",
+            rows.decide("the comparison"),
+            in_brief(with)
+        )
+    }
+
+    fn bad_rows(&self, document: &mut Document, figures: Figures) {
+        let rows = BadRows::of(self.subject);
+        if rows.outliers.is_empty() {
+            return;
+        }
+        let effect = self.other.filter(|_| !self.omits_bad_rows).map(|without| {
+            let it = rows.agreeing("it", "them");
+            format!("The comparison includes {it}. Without {it}, {}.", in_brief(without))
+        });
+        rows.describe(document.heading("Rows that are far out"), effect, "compare", &[]);
+        if let Some(figure) = (figures == Figures::Draw).then(|| charts::bad_rows(self.subject)).flatten() {
+            document.figure(figure);
+        }
     }
 
     fn scores(&self) -> impl Iterator<Item = (Method, &Score)> {
@@ -32,7 +72,7 @@ impl<'a, 'r> ComparisonSummary<'a, 'r> {
         self.scores().find(|it| it.0 == method).map(|it| it.1.rmse)
     }
 
-    fn verdict(&self) -> String {
+    fn own_verdict(&self) -> String {
         let recommended = self.comparison.recommended();
         let error = self.rmse(recommended).unwrap_or(f64::NAN);
         let gain = |other: Method| {
@@ -162,12 +202,14 @@ impl View for ComparisonSummary<'_, '_> {
         let (method, invocation) = (self.comparison.recommended(), &self.subject.invocation);
         if method != Method::Baseline {
             let options = [("method", method.name()), ("save", "fit.json")];
-            document.code(
-                invocation
-                    .command("fit", &options[..if invocation.dialect == Dialect::Python { 1 } else { 2 }]),
-            );
+            let options = &options[..if invocation.dialect == Dialect::Python { 1 } else { 2 }];
+            document.code(match self.omits_bad_rows {
+                true => BadRows::of(self.subject).command("fit", options),
+                false => invocation.command("fit", options),
+            });
         }
         document.table(self.score_table());
+        self.bad_rows(&mut document, figures);
         if figures == Figures::Draw {
             self.draw(&mut document)?;
         }
@@ -212,16 +254,19 @@ impl View for ComparisonSummary<'_, '_> {
                 "sign_changes": score.map(|it| it.sign_changes),
             })
         };
+        let other = |is_without: bool| {
+            let other = self.other.filter(|_| is_without != self.omits_bad_rows)?;
+            let (recommended, methods) =
+                (other.recommended().to_string(), other.contenders.iter().map(method));
+            Some(
+                json!({ "recommended": recommended, "outcome": outcome(other), "methods": methods.collect::<Value>() }),
+            )
+        };
         json!({
             "recommended": self.comparison.recommended().to_string(),
-            "outcome": match self.comparison.verdict {
-                Verdict::NothingPredicts => "nothing_predicts",
-                Verdict::OlsIsFine => "ols_is_fine",
-                Verdict::Tied(_) => "tied",
-                Verdict::Winner(_) => "winner",
-            },
+            "outcome": outcome(self.comparison),
             "verdict": self.verdict(),
-            "rows_used": self.subject.x.nrows(),
+            "rows_used": self.subject.x.nrows() - if self.omits_bad_rows { self.subject.outliers.len() } else { 0 },
             "rows_dropped": self.subject.rows_dropped,
             "validation": self.comparison.validation.to_string(),
             "shape": self.subject.shape,
@@ -229,6 +274,9 @@ impl View for ComparisonSummary<'_, '_> {
             "folds": self.comparison.folds,
             "repeats": self.comparison.repeats,
             "methods": self.comparison.contenders.iter().map(method).collect::<Value>(),
+            "outliers": BadRows::of(self.subject).json(),
+            "without_outliers": other(true),
+            "with_outliers": other(false),
             "warnings": self.warnings(),
         })
     }
@@ -243,6 +291,30 @@ impl View for ComparisonSummary<'_, '_> {
             };
             Some(format!("{} was not fitted: {reason}.", capitalised(method.label())))
         });
-        self.subject.notes.iter().cloned().chain(failures).collect()
+        self.subject
+            .notes
+            .iter()
+            .cloned()
+            .chain(failures)
+            .chain(BadRows::of(self.subject).warning(self.omits_bad_rows))
+            .collect()
+    }
+}
+
+fn outcome(comparison: &Comparison) -> &'static str {
+    match comparison.verdict {
+        Verdict::NothingPredicts => "nothing_predicts",
+        Verdict::OlsIsFine => "ols_is_fine",
+        Verdict::Tied(_) => "tied",
+        Verdict::Winner(_) => "winner",
+    }
+}
+
+fn in_brief(comparison: &Comparison) -> String {
+    let method = comparison.recommended();
+    let error = significant(comparison.score(method).map_or(f64::NAN, |score| score.rmse), 3);
+    match method {
+        Method::Baseline => format!("no method reliably beats the baseline's error of {error}"),
+        _ => format!("the method to use is {}, with an error of {error}", method.label()),
     }
 }

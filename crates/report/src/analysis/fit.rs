@@ -4,14 +4,16 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use collinear_core::{
-    Coefficient, Error, Estimator, Fit, Inference, Regression, Severity, StandardErrors, Tuning, Undefined,
-    Validation, t_critical,
+    Coefficient, Error, Estimator, Fit, Inference, Regression, StandardErrors, Tuning, Undefined, Validation,
+    t_critical,
 };
 use serde_json::{Value, json};
 
+use super::bad_rows::BadRows;
+use super::review::Review;
 use super::subject::Subject;
 use super::view::{Figures, View};
-use super::words::{counted, largest, listed};
+use super::words::{largest, listed};
 use super::{charts, method};
 use crate::number::{compact, percent, significant};
 use crate::{Cell, Document, Table};
@@ -41,6 +43,8 @@ pub struct FitDetails {
     inference: Option<Inference>,
     /// The name of the standard errors in `inference`.
     errors: String,
+    /// What it says of bad rows and of collinearity; nothing at first.
+    pub review: Review,
 }
 
 impl FitDetails {
@@ -63,6 +67,7 @@ impl FitDetails {
             validation: regression.splits_in_force()?.validation(),
             inference,
             errors: errors.to_string(),
+            review: Review::default(),
         })
     }
 }
@@ -127,7 +132,8 @@ impl<'a, 'r> FitSummary<'a, 'r> {
             .then(|| line("(Intercept)", fit.intercept(), f64::NAN, inference.and_then(|it| it.intercept)));
         let slopes = subject.terms.iter().zip(fit.slopes()).enumerate().map(|(j, (term, &slope))| {
             let estimate = if slope == 0.0 && fit.left_out(j) { f64::NAN } else { slope };
-            line(term, estimate, details.spreads[j], inference.and_then(|it| it.slopes[j]))
+            let line = line(term, estimate, details.spreads[j], inference.and_then(|it| it.slopes[j]));
+            Line { vif: details.review.vif(subject, j, line.vif), ..line }
         });
         Self { lines: intercept.into_iter().chain(slopes).collect(), subject, regression, fit, details }
     }
@@ -169,6 +175,7 @@ impl<'a, 'r> FitSummary<'a, 'r> {
             ]);
         }
         table.note("Signif. codes: *** p < 0.001, ** p < 0.01, * p < 0.05.");
+        self.details.review.explain_vifs(&mut table);
         table
     }
 
@@ -230,19 +237,13 @@ impl<'a, 'r> FitSummary<'a, 'r> {
     }
 
     fn advice(&self, document: &mut Document) {
-        let inflated = self
-            .lines
-            .iter()
-            .filter(|line| line.vif.is_finite() && Severity::of_vif(line.vif) >= Severity::Severe);
         let command = |verb| self.subject.invocation.command(verb, &[]);
-        if let count @ 1.. = inflated.count() {
-            document
-                .paragraph(format!(
-                    "Collinearity inflates the variance of {} tenfold or more. To see why, and whether shrinkage helps:",
-                    counted(count, "coefficient")
-                ))
-                .code(format!("{}\n{}", command("diagnose"), command("compare")));
-        } else if self.fit.estimator() != Estimator::Ols && 2 * self.details.rank >= self.subject.x.nrows() {
+        let is_inflated =
+            self.details.review.advise(self.subject, self.lines.iter().map(|line| line.vif), document);
+        if !is_inflated
+            && self.fit.estimator() != Estimator::Ols
+            && 2 * self.details.rank >= self.subject.x.nrows()
+        {
             document
                 .paragraph("With so many predictors for the rows, these figures flatter the fit. For its error on new rows:")
                 .code(command("compare"));
@@ -256,6 +257,7 @@ impl View for FitSummary<'_, '_> {
         let fitted = fit.predict(subject.x)?;
         let mut document =
             subject.document(format!("{} of {}", fit.estimator().method().title(), subject.response_name()));
+        self.details.review.bad_rows(subject, fit, &mut document);
         for sentence in method::tuning(fit).into_iter().chain(method::penalty_elsewhere(fit)) {
             document.paragraph(sentence);
         }
@@ -292,6 +294,9 @@ impl View for FitSummary<'_, '_> {
                 document.figure(charts::ridge_trace(subject, self.regression, k)?);
             }
             document.heading("Residuals").figure(charts::residuals(subject, &fitted));
+            if let Some(figure) = charts::bad_rows(subject) {
+                document.figure(figure);
+            }
         }
         Ok(document)
     }
@@ -350,6 +355,8 @@ impl View for FitSummary<'_, '_> {
             "weights": self.subject.weights.map(|(name, _)| name),
             "level": inference.map(|_| self.details.level),
             "coefficients": self.lines.iter().map(coefficient).collect::<Value>(),
+            "outliers": BadRows::of(self.subject).json(),
+            "without_outliers": self.details.review.without_outliers(self.subject),
             "warnings": self.warnings(),
         })
     }
@@ -357,6 +364,7 @@ impl View for FitSummary<'_, '_> {
     fn warnings(&self) -> Vec<String> {
         let mut warnings =
             [self.subject.notes.clone(), method::warnings(self.fit, self.subject.terms)].concat();
+        warnings.extend(BadRows::of(self.subject).warning(false));
         warnings.extend(self.fit.r2().err().map(|reason| format!("R² is undefined: {reason}.")));
         warnings.extend(
             self.fit.residual_se().err().map(|reason| format!("Standard errors are undefined: {reason}.")),

@@ -17,20 +17,25 @@
 //! # Ok::<(), collinear_core::Error>(())
 //! ```
 
+mod bad_rows;
+mod centring;
 mod charts;
 mod comparison;
 mod diagnosis;
 mod fit;
 mod method;
+mod review;
 mod rules;
 mod subject;
 mod view;
 pub mod words;
 
+pub use centring::Centring;
 pub use comparison::ComparisonSummary;
 pub use diagnosis::Diagnosis;
 pub use fit::{FitDetails, FitSummary};
 pub use method::warnings as fit_warnings;
+pub use review::{Refit, Review};
 pub use rules::Rules;
 pub use subject::{Invocation, ModelTerm, Subject};
 pub use view::{Figures, View, Viewed};

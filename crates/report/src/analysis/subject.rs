@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use collinear_core::Outlier;
 use collinear_core::faer::MatRef;
 use collinear_syntax::Dialect;
 
@@ -16,12 +17,16 @@ pub struct ModelTerm {
     pub name: String,
     /// Its columns.
     pub columns: Range<usize>,
+    /// The file's columns that it is made from.
+    pub sources: Vec<String>,
+    /// Whether it is an interaction of a category, beside the terms that it is made of.
+    pub has_margins: bool,
 }
 
 impl ModelTerm {
     /// A term of these columns.
     pub fn new(name: &str, columns: Range<usize>) -> Self {
-        Self { name: name.into(), columns }
+        Self { name: name.into(), columns, sources: vec![name.into()], has_margins: false }
     }
 }
 
@@ -76,6 +81,14 @@ pub struct Subject<'a> {
     pub shape_note: Option<String>,
     /// How the analysis was asked for.
     pub invocation: Invocation,
+    /// The rows that are far out or decide the result.
+    pub outliers: &'a [Outlier],
+    /// Each row's number in the file; at first, they count from 1.
+    pub lines: &'a [usize],
+    /// What those numbers count: `line` or `row`.
+    pub numbering: String,
+    /// The file's columns that the response is made from.
+    pub response_sources: Vec<String>,
 }
 
 impl<'a> Subject<'a> {
@@ -99,6 +112,10 @@ impl<'a> Subject<'a> {
             weights: None,
             shape: "independent",
             shape_note: None,
+            outliers: &[],
+            lines: &[],
+            numbering: "row".into(),
+            response_sources: Vec::new(),
             invocation: Invocation {
                 file: Some(source.into()),
                 data_options: vec![("y".into(), Some("COLUMN".into()))],
@@ -112,7 +129,7 @@ impl<'a> Subject<'a> {
         Self { response: Some((name, values)), ..self }
     }
 
-    pub(super) fn response_name(&self) -> &str {
+    pub(super) fn response_name(&self) -> &'a str {
         self.response.map_or("the response", |(name, _)| name)
     }
 

@@ -4,6 +4,7 @@ use collinear_core::{Score, t_critical};
 
 use super::{NAMED, along_spectrum, spread};
 use crate::analysis::Subject;
+use crate::analysis::bad_rows::BadRows;
 use crate::number::count;
 use crate::{Axis, Figure, Panel, Point, Series};
 
@@ -54,7 +55,16 @@ pub fn residuals(subject: &Subject, fitted: &[f64]) -> Figure {
     let mut rows: Vec<(f64, f64)> = y.iter().zip(fitted).map(|(y, &fitted)| (fitted, y - fitted)).collect();
     rows.sort_unstable_by(|a, b| a.1.total_cmp(&b.1));
     // Thinning by the residuals' rank keeps their distribution and their extremes.
-    let (shown, n) = (spread(rows.len(), MOST_POINTS), rows.len() as f64);
+    let (mut shown, n) = (spread(rows.len(), MOST_POINTS), rows.len() as f64);
+    let rank = |row: usize| rows.partition_point(|it| it.1 < y[row] - fitted[row]);
+    let named: Vec<_> =
+        BadRows::of(subject).labels().into_iter().map(|(row, label)| (rank(row), label)).collect();
+    shown.extend(named.iter().map(|it| it.0));
+    shown.sort_unstable();
+    shown.dedup();
+    let labels = |point: &dyn Fn(usize) -> (f64, f64)| {
+        named.iter().map(|(i, label)| (point(*i), label.clone())).collect::<Vec<_>>()
+    };
     let scatter = |point: &dyn Fn(usize, f64, f64) -> (f64, f64)| {
         Series::points("", shown.iter().map(|&i| point(i, rows[i].0, rows[i].1)))
     };
@@ -68,15 +78,18 @@ pub fn residuals(subject: &Subject, fitted: &[f64]) -> Figure {
         Panel::new(Axis::linear("Fitted"), Axis::linear(response))
             .title("Observed against fitted")
             .series(diagonal([(low, low), (high, high)]))
-            .series(scatter(&|_, fitted, residual| (fitted, fitted + residual))),
+            .series(scatter(&|_, fitted, residual| (fitted, fitted + residual)))
+            .labels(labels(&|i| (rows[i].0, rows[i].0 + rows[i].1))),
         Panel::new(Axis::linear("Fitted"), Axis::linear("Residual"))
             .title("Residuals against fitted")
             .horizontal_line(0.0, "")
-            .series(scatter(&|_, fitted, residual| (fitted, residual))),
+            .series(scatter(&|_, fitted, residual| (fitted, residual)))
+            .labels(labels(&|i| rows[i])),
         Panel::new(Axis::linear("Normal quantile"), Axis::linear("Residual"))
             .title("Normal Q–Q")
             .series(diagonal([(reach, reach * size), (-reach, -reach * size)]))
-            .series(scatter(&|i, _, residual| (quantile(i), residual))),
+            .series(scatter(&|i, _, residual| (quantile(i), residual)))
+            .labels(labels(&|i| (quantile(i), rows[i].1))),
     ];
     let mut caption = String::from(
         "Residuals. A curve, a funnel or heavy tails would make prediction intervals less reliable.",

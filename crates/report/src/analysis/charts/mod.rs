@@ -1,9 +1,11 @@
 //! The analyst's figures.
 
+mod bad_rows;
 mod fits;
 mod predictors;
 mod tuning;
 
+pub use bad_rows::bad_rows;
 pub use fits::{Effect, coefficients, errors, residuals};
 pub use predictors::{correlations, scree, vifs};
 pub use tuning::{ridge_trace, validation};

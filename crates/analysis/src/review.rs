@@ -1,0 +1,86 @@
+//! What a fit owes to its bad rows and to collinearity, and what each row does in it.
+
+use std::io::{self, Write};
+
+use collinear_core::{Error as FitError, Estimator, Fit, Loss, Regression};
+use collinear_report::analysis::{Refit, Review};
+
+use crate::error::Error;
+use crate::prepared::Prepared;
+use crate::terms;
+
+/// Reviews a `fit` of the `data`, which was made under this `loss`.
+pub(crate) fn review(data: &Prepared, fit: &Fit, loss: Option<Loss>) -> Result<Review, FitError> {
+    let refit = |rows: &Prepared| match loss {
+        Some(loss) => rows.predictors().response(0).loss(loss).fit(&fit.estimator()).ok(),
+        None => rows.predictors().fit(&fit.estimator()).ok(),
+    };
+    let mut review = Review::default();
+    if fit.estimator() == Estimator::Ols {
+        review.inflation = data.predictors().inflation(&terms::judged(&data.design))?;
+        review.centring = terms::centring(&data.design, &data.x, data.weights.as_deref(), &review.inflation);
+    }
+    if let Some(without) = data.without_outliers()
+        && let Some(refit) = refit(without)
+    {
+        let spreads = without.predictors().standard_deviations()?;
+        review.refit = Some(Refit::new(&data.subject(None), fit, refit, &spreads)?);
+    }
+    let may_be_robust = loss != Some(Loss::Mm) && fit.estimator().method().has_robust_form();
+    review.suggests_robust = may_be_robust && data.x.nrows() > 2 * (data.x.ncols() + 1);
+    Ok(review)
+}
+
+/// What each row does in a fit. Each field has an entry for each row that was used.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct RowMeasures {
+    /// Its line in the file, or its row in memory, counting from 1.
+    pub lines: Vec<usize>,
+    /// The fitted value.
+    pub fitted: Vec<f64>,
+    /// The response less that, with no weight applied.
+    pub residuals: Vec<f64>,
+    /// The weight h of its own response in its fitted value, with the tuning held fixed.
+    pub leverages: Vec<f64>,
+    /// Cook's distance, w·e²·h/((1 − h)²·s²·Σh). It is NaN where h is 1 or s is undefined.
+    pub influences: Vec<f64>,
+    /// Whether it was named as far out.
+    pub is_outlier: Vec<bool>,
+}
+
+impl RowMeasures {
+    pub(crate) fn new(data: &Prepared, regression: &Regression<'_>, fit: &Fit) -> Result<Self, Error> {
+        let measured = || Ok((fit.predict(data.x.as_ref().as_ref())?, regression.leverage(fit)?));
+        let (fitted, leverages): (Vec<f64>, Vec<f64>) = measured().map_err(|error| data.explain(error))?;
+        let residuals: Vec<f64> =
+            data.design.y.iter().flatten().zip(&fitted).map(|(y, fitted)| y - fitted).collect();
+        let (error, total) = (fit.residual_se().unwrap_or(f64::NAN), leverages.iter().sum::<f64>());
+        let influence = |(row, (residual, &h)): (usize, (&f64, &f64))| {
+            let weight = data.weights.as_ref().map_or(1.0, |weights| weights[row]);
+            if h < 1.0 - 1e-10 {
+                weight * (residual / error / (1.0 - h)).powi(2) * h / total
+            } else {
+                f64::NAN
+            }
+        };
+        let influences = residuals.iter().zip(&leverages).enumerate().map(influence).collect();
+        let mut is_outlier = vec![false; fitted.len()];
+        data.outliers.iter().for_each(|outlier| is_outlier[outlier.row] = true);
+        Ok(Self { lines: data.design.lines.clone(), fitted, residuals, leverages, influences, is_outlier })
+    }
+
+    /// Writes them as CSV, at full precision. An undefined number is an empty field.
+    pub fn write_csv(&self, out: &mut dyn Write) -> io::Result<()> {
+        writeln!(out, "line,fitted,residual,leverage,influence,outlier")?;
+        for (row, line) in self.lines.iter().enumerate() {
+            write!(out, "{line},")?;
+            for value in [&self.fitted, &self.residuals, &self.leverages, &self.influences].map(|it| it[row])
+            {
+                if value.is_finite() { write!(out, "{value:?},") } else { write!(out, ",") }?;
+            }
+            writeln!(out, "{}", self.is_outlier[row])?;
+        }
+        Ok(())
+    }
+}
