@@ -5,6 +5,7 @@ mod inflation;
 mod relations;
 mod roots;
 mod severity;
+mod sparse;
 mod summary;
 
 pub use belsley::Belsley;

@@ -7,6 +7,7 @@ use super::inflation::{Inflation, Term, inflation};
 use super::relations::near_dependencies;
 use super::roots::Roots;
 use super::severity::Severity;
+use super::sparse::sparse_products;
 use crate::dependency::Dependency;
 use crate::error::Error;
 use crate::numeric::linalg::column;
@@ -174,7 +175,8 @@ fn is_spectrum(columns: usize, close_neighbours: usize) -> bool {
 /// The eigenvalues and roots of the correlation matrix itself, if it is conditioned well enough.
 /// For many predictors that is several times quicker than the exact factor and its SVD.
 fn of_correlations(data: &Reduction<'_>) -> Option<(Vec<f64>, Roots)> {
-    let lower = data.gram(0).0;
+    let sparse = data.z().ok().and_then(sparse_products);
+    let lower = sparse.as_ref().map_or_else(|| data.gram(0).0, Mat::as_ref);
     let (eigenvalues, roots) =
         rayon::join(|| lower.self_adjoint_eigenvalues(Side::Lower), || Roots::of_correlations(lower));
     let eigenvalues: Vec<f64> = eigenvalues.ok()?.into_iter().rev().collect();
