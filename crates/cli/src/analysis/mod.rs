@@ -22,7 +22,7 @@ pub enum Command {
     /// Say whether the predictors are collinear, and which of them cause it
     Diagnose(Diagnose),
     /// Fit least squares or a shrinkage method, and print a summary
-    Fit(Fit),
+    Fit(Box<Fit>),
     /// Cross-validate every method, and recommend one
     Compare(Compare),
     /// Predict new rows from a saved fit, with intervals
