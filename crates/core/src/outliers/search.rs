@@ -8,8 +8,8 @@ use rayon::prelude::*;
 use super::block::Block;
 use super::cells::{Finding, Profile, excuse_levels};
 use super::kernel::Kernel;
-use super::sheet::{Frame, MOST_REGRESSORS, ROWS_PER_REGRESSOR, Sheet, Source, grain};
-use super::tail::improbable_among;
+use super::sheet::{MOST_REGRESSORS, ROWS_PER_REGRESSOR, Sheet, Source, grain};
+use super::tail::{Frame, improbable_among};
 use super::unmask::{Residuals, Trial};
 use super::{Fault, Outlier};
 

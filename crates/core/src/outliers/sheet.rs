@@ -6,7 +6,7 @@ use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 
 use super::Variable;
-use super::tail::count_of;
+use super::tail::{Frame, count_of};
 use crate::error::Error;
 
 /// A table of no more cells than this is judged whole.
@@ -78,15 +78,6 @@ impl Source<'_> {
             Variable::Weight => self.weights.map_or(1.0, |weights| weights[row]),
         }
     }
-}
-
-/// How the rows at hand stand for the table.
-#[derive(Clone, Copy)]
-pub(super) struct Frame {
-    /// This many rows come first, and are a fair sample. Any others are there for being suspect.
-    pub bulk: usize,
-    /// The rows of the table.
-    pub population: usize,
 }
 
 pub(super) struct Sheet {

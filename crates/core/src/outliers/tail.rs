@@ -5,7 +5,6 @@
 
 use statrs::distribution::{ContinuousCDF, Normal};
 
-use super::sheet::Frame;
 use crate::numeric::vectors::quantile;
 use crate::simd;
 
@@ -64,6 +63,15 @@ pub(super) fn quick_spread(values: &[f64], centre: f64) -> f64 {
     let inside = |value: f64| (value - centre).abs() < limit;
     let total = sum_of(values, |value| if inside(value) { (value - centre).abs() } else { 0.0 });
     total / count_of(values, inside).max(1) as f64 / 0.646
+}
+
+/// How the rows at hand stand for the table.
+#[derive(Clone, Copy)]
+pub(super) struct Frame {
+    /// This many rows come first, and are a fair sample. Any others are there for being suspect.
+    pub bulk: usize,
+    /// The rows of the table.
+    pub population: usize,
 }
 
 /// What it takes for an improbable deviation to be named.

@@ -7,8 +7,7 @@ use faer::MatRef;
 
 use super::Fault;
 use super::cells::Finding;
-use super::sheet::Frame;
-use super::tail::{Standard, Tail, Test, count_of, exceeds, normal_limit, quick_spread, sum_of};
+use super::tail::{Frame, Standard, Tail, Test, count_of, exceeds, normal_limit, quick_spread, sum_of};
 use crate::simd;
 
 const RESPONSE: Standard = Standard { gap: 1.5, share: 0.25 };
