@@ -1,6 +1,6 @@
 """Seconds for a lasso path and for a tuned lasso in scikit-learn, from rows held in memory.
 
-usage: lasso_sklearn.py ROWS COLUMNS OWN_VARIANCE
+usage: lasso_sklearn.py lasso-path|lasso ROWS COLUMNS OWN_VARIANCE
 """
 
 import sys
@@ -27,7 +27,9 @@ def tuned(model, x, y):
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    x, y = sample(*sys.argv[1:])
-    print(f"lasso-path,lars_path,{best_seconds(lambda: path(x, y))}")
-    seconds, name = min(tuned(model, x, y) for model in (LassoLarsCV, LassoCV))
-    print(f"lasso,{name},{seconds}")
+    x, y = sample(*sys.argv[2:])
+    if sys.argv[1] == "lasso-path":
+        print(f"lasso-path,lars_path,{best_seconds(lambda: path(x, y))}")
+    else:
+        seconds, name = min(tuned(model, x, y) for model in (LassoLarsCV, LassoCV))
+        print(f"lasso,{name},{seconds}")

@@ -79,6 +79,17 @@ impl<'a> Predictor<'a> {
 
     /// What to tell the user, once `unusual` of all the rows have been found unusual, and if any `lacks_interval`.
     pub fn warnings(&self, unusual: usize, lacks_interval: bool) -> Vec<String> {
+        let mut warnings = self.doubts(unusual, lacks_interval);
+        warnings.extend(
+            self.logarithm.iter().map(|it| {
+                format!("The prediction of {} is a median, and so lies below its mean.", it.column)
+            }),
+        );
+        warnings
+    }
+
+    /// The warnings that hold on the scale of the formula's response too.
+    pub(crate) fn doubts(&self, unusual: usize, lacks_interval: bool) -> Vec<String> {
         let mut warnings: Vec<String> =
             self.rows.notes.iter().map(|note| note.message(self.dialect)).collect();
         warnings.extend((unusual > 0).then(|| {
@@ -97,11 +108,6 @@ impl<'a> Predictor<'a> {
         warnings.extend(unweighted.map(|name| {
             format!("These rows have no `{name}`, so their intervals are those of a row of the mean weight.")
         }));
-        warnings.extend(
-            self.logarithm.iter().map(|it| {
-                format!("The prediction of {} is a median, and so lies below its mean.", it.column)
-            }),
-        );
         warnings
     }
 }

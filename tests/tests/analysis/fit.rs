@@ -60,11 +60,14 @@ fn each_method_gives_its_exact_answer_and_no_standard_error() {
 fn every_listed_rule_can_be_used() {
     let sandbox = classics();
     let rules = json(&sandbox, "rules");
-    assert_eq!(rules["rules"].as_array().unwrap().len(), 34);
+    assert_eq!(rules["rules"].as_array().unwrap().len(), 36);
     for rule in rules["rules"].as_array().unwrap() {
         let [option, name] = ["option", "name"].map(|key| rule[key].as_str().unwrap());
-        let method =
-            [("k", "ridge"), ("d", "liu"), ("components", "pcr")].iter().find(|it| it.0 == option).unwrap().1;
+        let method = [("k", "ridge"), ("d", "liu"), ("components", "pcr"), ("penalty", "lasso")]
+            .iter()
+            .find(|it| it.0 == option)
+            .unwrap()
+            .1;
         let fit = json(&sandbox, &format!("fit hald.csv -y y --method {method} --{option} {name}"));
         assert!(fit[option].is_number(), "{name}");
         if rule["default"] == true {

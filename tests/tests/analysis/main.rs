@@ -5,6 +5,7 @@ mod compare;
 mod diagnose;
 mod failures;
 mod fit;
+mod last_steps;
 mod pages;
 mod predict;
 mod rows;

@@ -7,8 +7,11 @@ fn each_command_draws_its_figures() {
     for (arguments, figures) in [
         ("diagnose hald.csv", &["correlations", "scree", "vifs"][..]),
         ("diagnose wide.csv", &["correlations", "scree"]),
-        ("fit hald.csv", &["coefficients", "residuals"]),
-        ("fit wide.csv --method ridge", &["coefficients", "residuals", "ridge-trace", "validation"]),
+        ("fit hald.csv", &["coefficients", "predicted", "residuals"]),
+        (
+            "fit wide.csv --method ridge",
+            &["coefficients", "predicted", "residuals", "ridge-trace", "validation"],
+        ),
         ("compare hald.csv", &["coefficients", "errors", "ridge-trace", "validation"]),
     ] {
         sandbox.succeed(&format!("{arguments} -y y --report page.html --plots plots"));

@@ -5,6 +5,9 @@ use collinear_tests::repository;
 #[test]
 fn the_tutorial_shows_what_the_program_prints() {
     let (sandbox, mut commands) = (crate::classics(), 0);
+    for file in ["calibration", "calibration-test", "demand", "demand-later"] {
+        sandbox.copy(&format!("data/{file}.csv"));
+    }
     let tutorial = std::fs::read_to_string(repository("docs/tutorial.md")).unwrap().replace('\r', "");
     let blocks = tutorial.split("```console").skip(1).map(|rest| rest.split("```").next().unwrap());
     for step in blocks.flat_map(|block| block.split("\n$ ").skip(1)) {

@@ -24,6 +24,8 @@ pub enum Work {
     RidgeLoo,
     Pcr,
     Pls,
+    Lasso,
+    LassoPath,
     Compare,
 }
 
@@ -129,13 +131,15 @@ impl Call {
             Work::RidgeLoo => Some(Estimator::Ridge(RidgeRule::Loo.into())),
             Work::Pcr => Some(Estimator::Pcr(components)),
             Work::Pls => Some(Estimator::Pls(components)),
-            Work::Compare => None,
+            Work::Lasso => Some(Estimator::Lasso(Default::default())),
+            Work::LassoPath | Work::Compare => None,
         };
         let (first, mut times) = (Instant::now(), Vec::new());
         while times.len() < 2 || first.elapsed() < PATIENCE {
             let (start, regression) = (Instant::now(), Regression::new(x, y));
             match &estimator {
                 Some(estimator) => drop(black_box(regression.fit(estimator)?)),
+                None if self.work == Work::LassoPath => drop(black_box(regression.lasso_path(1e-3, 0.0)?)),
                 None => drop(black_box(regression.compare(1, &|_, _| ())?)),
             }
             times.push(start.elapsed().as_secs_f64());

@@ -8,6 +8,7 @@ mod compare;
 mod context;
 mod files;
 mod fits;
+mod lasso;
 mod process;
 mod python;
 mod studies;
@@ -39,6 +40,8 @@ enum Group {
     Fits,
     /// Fits from Python, against the fastest of four peers; run `pip install .` first
     Python,
+    /// The lasso's path and its tuned fit, against scikit-learn
+    Lasso,
     /// Nested cross-validation of every method, against scikit-learn
     Compare,
     /// The program from a 200 MB CSV file, against pandas or polars with scikit-learn
@@ -49,7 +52,7 @@ enum Group {
     Context,
 }
 
-const DEFAULT: &[Group] = &[Group::Studies, Group::Fits, Group::Compare, Group::Files];
+const DEFAULT: &[Group] = &[Group::Studies, Group::Fits, Group::Lasso, Group::Compare, Group::Files];
 
 pub fn run(options: &Options) -> Result<()> {
     let mut table = Table::start();
@@ -58,6 +61,7 @@ pub fn run(options: &Options) -> Result<()> {
             Group::Studies => studies::run(&mut table)?,
             Group::Fits => fits::run(&mut table)?,
             Group::Python => python::run(&mut table)?,
+            Group::Lasso => lasso::run(&mut table)?,
             Group::Compare => compare::run(&mut table, options.gasoline.as_deref())?,
             Group::Files => files::run(&mut table)?,
             Group::Large => fits::run_large(&mut table)?,

@@ -1,9 +1,10 @@
-//! The analyst's commands: diagnose, fit, compare, predict and rules.
+//! The analyst's commands: diagnose, fit, compare, predict, score and rules.
 
 mod data;
 mod method;
 mod predict;
 mod presentation;
+mod score;
 
 use std::ops::ControlFlow;
 use std::path::PathBuf;
@@ -27,6 +28,8 @@ pub enum Command {
     Compare(Compare),
     /// Predict new rows from a saved fit, with intervals
     Predict(predict::Predict),
+    /// Judge a saved fit on a test file: RMSE, bias, R² and coverage
+    Score(score::Score),
     /// List the tuning rules, with their formulas
     Rules {
         /// The form of the output
@@ -42,6 +45,7 @@ impl Command {
             Self::Fit(command) => command.run(),
             Self::Compare(command) => command.run(),
             Self::Predict(command) => command.run(),
+            Self::Score(command) => command.run(),
             Self::Rules { format } => output::print(format.render(&Rules)?),
         }
     }

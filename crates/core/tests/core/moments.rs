@@ -37,8 +37,9 @@ fn stored_and_merged_batches_equal_the_fit_on_all_the_rows() {
             let [a, b] = [&whole, &batched].map(|data| data.fit(&estimator).unwrap());
             let [a, b] =
                 [a, b].map(|fit| fit.slopes().iter().zip(&spreads).map(|(b, sd)| b * sd).collect::<Vec<_>>());
-            // A search on few rows is not rounded, and without centring the timestamp is ill-conditioned.
-            assert_close(&b, &a, if n > 500 && intercept { 1e-12 } else { 1e-8 });
+            // A lasso or a search on few rows is not rounded, and without centring the timestamp is ill-conditioned.
+            let is_rounded = n > 500 && estimator.setting().net().is_none();
+            assert_close(&b, &a, if is_rounded && intercept { 1e-12 } else { 1e-8 });
         }
         let [a, b] = [&whole, &batched].map(|data| data.inference().unwrap().slopes[0].unwrap());
         assert_close(&[b.estimate, b.std_error], &[a.estimate, a.std_error], 1e-14);

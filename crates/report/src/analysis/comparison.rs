@@ -93,7 +93,16 @@ impl<'a, 'r> ComparisonSummary<'a, 'r> {
             Validation::Time => "later periods",
             _ => "new rows",
         };
-        let outcome = format!("Its error on {unseen} is about {}{margin}.", significant(error, 3));
+        let (all, kept) =
+            (self.subject.terms.len(), self.comparison.score(recommended).map(|it| it.predictors_kept));
+        let kept = match kept.map(|kept| kept.round() as usize) {
+            Some(kept) if kept < all => {
+                format!(" It keeps about {kept} of the {}.", counted(all, "predictor"))
+            }
+            _ if all > 1 => format!(" It keeps all {}.", counted(all, "predictor")),
+            _ => String::new(),
+        };
+        let outcome = format!("Its error on {unseen} is about {}{margin}.{kept}", significant(error, 3));
         match &self.comparison.verdict {
             Verdict::NothingPredicts => format!(
                 "Nothing here predicts {}: no method is reliably better than the baseline, which ignores the predictors.",
@@ -252,6 +261,7 @@ impl View for ComparisonSummary<'_, '_> {
                 "tied_with_best": score.map(|it| it.tied_with_best),
                 "instability": score.and_then(|it| it.instability),
                 "sign_changes": score.map(|it| it.sign_changes),
+                "predictors_kept": score.map(|it| it.predictors_kept),
             })
         };
         let other = |is_without: bool| {

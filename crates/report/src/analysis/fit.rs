@@ -11,9 +11,10 @@ use serde_json::{Value, json};
 
 use super::bad_rows::BadRows;
 use super::review::Review;
+use super::sections::{self, Components, Robust, Sparse, Validated};
 use super::subject::Subject;
 use super::view::{Figures, View};
-use super::words::{largest, listed};
+use super::words::{largest, listed, p_value, stars};
 use super::{charts, method};
 use crate::number::{compact, percent, significant};
 use crate::{Cell, Document, Table};
@@ -43,6 +44,10 @@ pub struct FitDetails {
     inference: Option<Inference>,
     /// The name of the standard errors in `inference`.
     errors: String,
+    validated: Option<Validated>,
+    sparse: Option<Sparse>,
+    robust: Option<Robust>,
+    components: Option<Components>,
     /// What it says of bad rows and of collinearity; nothing at first.
     pub review: Review,
 }
@@ -67,6 +72,10 @@ impl FitDetails {
             validation: regression.splits_in_force()?.validation(),
             inference,
             errors: errors.to_string(),
+            validated: if Validated::is_quick(fit) { Validated::new(regression, fit)? } else { None },
+            sparse: Sparse::new(regression, fit)?,
+            robust: Robust::new(regression)?,
+            components: Components::new(regression, fit)?,
             review: Review::default(),
         })
     }
@@ -138,21 +147,6 @@ impl<'a, 'r> FitSummary<'a, 'r> {
         Self { lines: intercept.into_iter().chain(slopes).collect(), subject, regression, fit, details }
     }
 
-    fn residuals(&self, fitted: &[f64]) -> Table {
-        let root = |row: usize| self.subject.weights.map_or(1.0, |(_, weights)| weights[row].sqrt());
-        let mut residuals: Vec<f64> =
-            self.subject.y().iter().enumerate().map(|(row, y)| (y - fitted[row]) * root(row)).collect();
-        let caption = if self.subject.weights.is_some() { "Weighted residuals" } else { "Residuals" };
-        let mut table =
-            Table::new(caption, ["Min", "1Q", "Median", "3Q", "Max"]).align([0], crate::Align::Right);
-        if !residuals.is_empty() {
-            table.row(
-                [0.0, 0.25, 0.5, 0.75, 1.0].map(|share| Cell::number(quantile(&mut residuals, share), 4)),
-            );
-        }
-        table
-    }
-
     fn tested_coefficients(&self) -> Table {
         let [lower, upper] =
             [-0.5, 0.5].map(|side| format!("{}%", compact(100.0 * (0.5 + side * self.details.level), 6)));
@@ -181,14 +175,18 @@ impl<'a, 'r> FitSummary<'a, 'r> {
 
     fn plain_coefficients(&self) -> Table {
         let (intercept, slopes) = self.lines.split_at(usize::from(self.subject.intercept));
-        let count = if slopes.len() > 2 * SLOPES_SHOWN { SLOPES_SHOWN } else { slopes.len() };
+        let is_sparse = self.fit.tuning().net().is_some() && slopes.len() > SLOPES_SHOWN;
+        let listed = if is_sparse { self.fit.predictors_kept() } else { slopes.len() };
+        let count = if listed > 2 * SLOPES_SHOWN { SLOPES_SHOWN } else { listed };
         // `max` also sends a slope that was left out to the end.
         let sizes: Vec<f64> = slopes.iter().map(|line| line.per_sd.abs().max(0.0)).collect();
         let mut table = Table::new("Coefficients", ["", "Estimate", "Per SD"]);
         for line in intercept.iter().chain(largest(&sizes, count).into_iter().map(|j| &slopes[j])) {
             table.row([line.term.into(), estimate(line.estimate), or_blank(line.per_sd, 4)]);
         }
-        if count < slopes.len() {
+        if count == listed && count < slopes.len() {
+            table.note(format!("The other {} are zero.", slopes.len() - count));
+        } else if count < listed {
             table.note(format!(
                 "These are the {count} largest per SD, of {}; --format csv lists all.",
                 slopes.len()
@@ -242,6 +240,7 @@ impl<'a, 'r> FitSummary<'a, 'r> {
             self.details.review.advise(self.subject, self.lines.iter().map(|line| line.vif), document);
         if !is_inflated
             && self.fit.estimator() != Estimator::Ols
+            && self.details.validated.is_none()
             && 2 * self.details.rank >= self.subject.x.nrows()
         {
             document
@@ -254,14 +253,21 @@ impl<'a, 'r> FitSummary<'a, 'r> {
 impl View for FitSummary<'_, '_> {
     fn document(&self, figures: Figures) -> Result<Document, Error> {
         let (subject, fit) = (self.subject, self.fit);
-        let fitted = fit.predict(subject.x)?;
+        let (fitted, details) = (fit.predict(subject.x)?, &*self.details);
         let mut document =
             subject.document(format!("{} of {}", fit.estimator().method().title(), subject.response_name()));
+        let is_due = figures == Figures::Draw && !Validated::is_quick(fit);
+        let late = if is_due { Validated::new(self.regression, fit)? } else { None };
+        if let Some(validated) = details.validated.as_ref().or(late.as_ref()) {
+            validated.show(subject, fit, figures, &mut document);
+        }
         self.details.review.bad_rows(subject, fit, &mut document);
         for sentence in method::tuning(fit).into_iter().chain(method::penalty_elsewhere(fit)) {
             document.paragraph(sentence);
         }
-        document.table(self.residuals(&fitted));
+        if let Some(robust) = &details.robust {
+            document.paragraph(robust.sentence());
+        }
         let mut table = if self.details.inference.is_some() {
             self.tested_coefficients()
         } else {
@@ -273,7 +279,13 @@ impl View for FitSummary<'_, '_> {
             table.note(format!("Categories are compared with {}.", listed(&levels)));
         }
         document.table(table);
+        if let Some(table) = details.inference.as_ref().and_then(|it| sections::term_tests(subject, it)) {
+            document.table(table);
+        }
         document.bullets(self.goodness());
+        details.sparse.iter().for_each(|sparse| sparse.show(subject, fit, &mut document));
+        details.robust.iter().for_each(|robust| robust.show(subject, &fitted, &mut document));
+        details.components.iter().for_each(|components| components.show(subject, &mut document));
         self.advice(&mut document);
         if figures == Figures::Draw {
             let slopes = &self.lines[usize::from(subject.intercept)..];
@@ -293,6 +305,10 @@ impl View for FitSummary<'_, '_> {
             if let (Estimator::Ridge(_), Tuning::K(k)) = (fit.estimator(), fit.tuning()) {
                 document.figure(charts::ridge_trace(subject, self.regression, k)?);
             }
+            if let Some(path) = charts::lasso_path(subject, self.regression, fit)? {
+                document.figure(path);
+            }
+            details.components.iter().try_for_each(|components| components.draw(subject, &mut document))?;
             document.heading("Residuals").figure(charts::residuals(subject, &fitted));
             if let Some(figure) = charts::bad_rows(subject) {
                 document.figure(figure);
@@ -325,7 +341,8 @@ impl View for FitSummary<'_, '_> {
                 "p_value": line.p_value, "lower": line.interval.0, "upper": line.interval.1,
             })
         };
-        json!({
+        let details = &*self.details;
+        let mut json = json!({
             "response": self.subject.response_name(),
             "method": fit.estimator().method().name(),
             "rule": fit.estimator().setting().rule_name(),
@@ -337,7 +354,7 @@ impl View for FitSummary<'_, '_> {
             "components": components,
             "penalty": fit.tuning().net().map(|net| net.0),
             "l1_ratio": fit.tuning().net().map(|net| net.1),
-            "k_elsewhere": fit.penalty_units().map(|units| {
+            "k_elsewhere": k.and(fit.penalty_units()).map(|units| {
                 json!({ "mass": units.mass, "glmnet": units.glmnet, "scikit_learn": units.scikit_learn })
             }),
             "df": fit.df(),
@@ -357,14 +374,32 @@ impl View for FitSummary<'_, '_> {
             "coefficients": self.lines.iter().map(coefficient).collect::<Value>(),
             "outliers": BadRows::of(self.subject).json(),
             "without_outliers": self.details.review.without_outliers(self.subject),
-            "warnings": self.warnings(),
-        })
+        });
+        let in_other_units = fit.tuning().net().and(fit.penalty_units()).map(|units| {
+            json!({ "glmnet": units.glmnet, "glmnet_alpha": units.glmnet_alpha, "scikit_learn": units.scikit_learn })
+        });
+        for (key, value) in [
+            ("cv_rmse", details.validated.as_ref().map(|it| it.rmse().into())),
+            ("validation_curve", sections::curve_json(self.regression, fit)),
+            ("term_tests", inference.map(|it| sections::term_tests_json(self.subject, it))),
+            ("penalty_elsewhere", in_other_units),
+            ("selection", details.sparse.as_ref().and_then(|it| it.json(self.subject))),
+            ("loss", fit.loss().map(|loss| loss.name().into())),
+            ("robust", details.robust.as_ref().map(|it| it.json(self.subject))),
+            ("projection", details.components.as_ref().map(|it| it.json(self.subject))),
+            ("warnings", Some(self.warnings().into())),
+        ] {
+            json[key] = value.unwrap_or_default();
+        }
+        json
     }
 
     fn warnings(&self) -> Vec<String> {
         let mut warnings =
             [self.subject.notes.clone(), method::warnings(self.fit, self.subject.terms)].concat();
         warnings.extend(BadRows::of(self.subject).warning(false));
+        warnings.extend(self.details.sparse.as_ref().and_then(Sparse::warning));
+        warnings.extend(self.details.robust.as_ref().and_then(Robust::warning));
         warnings.extend(self.fit.r2().err().map(|reason| format!("R² is undefined: {reason}.")));
         warnings.extend(
             self.fit.residual_se().err().map(|reason| format!("Standard errors are undefined: {reason}.")),
@@ -382,22 +417,4 @@ fn estimate(value: f64) -> Cell {
 
 fn or_blank(value: f64, digits: usize) -> Cell {
     if value.is_nan() { Cell::default() } else { Cell::number(value, digits) }
-}
-
-fn p_value(p: f64) -> String {
-    if p < 2e-16 { "<2e-16".into() } else { significant(p, 3) }
-}
-
-fn stars(p: f64) -> &'static str {
-    &"***"[..[0.05, 0.01, 0.001].into_iter().filter(|&limit| p < limit).count()]
-}
-
-/// Interpolated between order statistics, as in R by default.
-fn quantile(values: &mut [f64], share: f64) -> f64 {
-    let position = share * (values.len() - 1) as f64;
-    let (_, &mut below, above) = values.select_nth_unstable_by(position as usize, f64::total_cmp);
-    match position.fract() {
-        0.0 => below,
-        part => below + part * (above.iter().copied().fold(f64::INFINITY, f64::min) - below),
-    }
 }

@@ -1,6 +1,6 @@
 //! The tuning rules, with their formulas.
 
-use collinear_core::{Components, Error, LiuD, RidgeRule};
+use collinear_core::{Components, Error, LassoPenalty, LiuD, RidgeRule};
 use serde_json::{Value, json};
 
 use super::method;
@@ -40,7 +40,14 @@ fn rules() -> Vec<Rule> {
                 is_default: choice == Components::default(),
             }
         });
-    ridge.chain(liu).chain(components).collect()
+    let lasso = LassoPenalty::RULES.map(|(name, choice)| Rule {
+        option: "penalty",
+        name,
+        formula: method::penalty_rule(choice).into(),
+        credit: "",
+        is_default: choice == LassoPenalty::default(),
+    });
+    ridge.chain(liu).chain(components).chain(lasso).collect()
 }
 
 impl View for Rules {
@@ -67,7 +74,8 @@ impl View for Rules {
             )
             .table(table("d", "--d, for liu", &["Rule", "d"]))
             .table(table("components", "--components, for pcr and pls", &["Rule", "Components"]))
-            .paragraph("Any share can stand for 95%. Shares and kaiser are for pcr alone; they ignore y, which can do harm.");
+            .paragraph("Any share can stand for 95%. Shares and kaiser are for pcr alone; they ignore y, which can do harm.")
+            .table(table("penalty", "--penalty, for lasso and elastic_net", &["Rule", "Penalty"]));
         Ok(document)
     }
 

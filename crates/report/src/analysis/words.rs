@@ -52,3 +52,13 @@ pub(super) fn equation(dependency: &Dependency, terms: &[String]) -> String {
         count => format!("{} is a combination of {count} other predictors", terms[dependency.column]),
     }
 }
+
+/// A p-value, to three digits.
+pub(super) fn p_value(p: f64) -> String {
+    if p < 2e-16 { "<2e-16".into() } else { number::significant(p, 3) }
+}
+
+/// Its significance code.
+pub(super) fn stars(p: f64) -> &'static str {
+    &"***"[..[0.05, 0.01, 0.001].into_iter().filter(|&limit| p < limit).count()]
+}

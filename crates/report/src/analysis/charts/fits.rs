@@ -2,52 +2,42 @@
 
 use collinear_core::{Score, t_critical};
 
-use super::{NAMED, along_spectrum, spread};
+use super::profile::{Effect, Profile};
+use super::spread;
 use crate::analysis::Subject;
 use crate::analysis::bad_rows::BadRows;
 use crate::number::count;
 use crate::{Axis, Figure, Panel, Point, Series};
 
 /// More points than this only blacken a scatter plot.
-const MOST_POINTS: usize = 2000;
+pub(super) const MOST_POINTS: usize = 2000;
 
-/// A slope times its predictor's standard deviation, with an interval that may be NaN.
-pub struct Effect {
-    pub value: f64,
-    pub interval: (f64, f64),
-}
-
-impl From<f64> for Effect {
-    fn from(value: f64) -> Self {
-        Self { value, interval: (f64::NAN, f64::NAN) }
-    }
-}
-
-/// Each method's effects. `level` names the level of their intervals, if they have any.
+/// Each method's slopes times their predictors' standard deviations. `level` names the level of their
+/// intervals, if they have any.
 pub fn coefficients(subject: &Subject, methods: &[(&str, Vec<Effect>)], level: Option<String>) -> Figure {
-    let label = format!("Change in {} per SD", subject.response_name());
     let intervals = level.map_or(String::new(), |level| format!(", with {level} confidence intervals"));
-    let figure = Figure::new(
-        "coefficients",
-        format!("Each coefficient times its predictor's standard deviation{intervals}."),
-    );
-    let point = |x, y, effect: &Effect| Point::new(x, y).between(effect.interval.0, effect.interval.1);
-    if subject.terms.len() <= NAMED {
-        let series = methods.iter().map(|(name, effects)| {
-            Series::points(*name, effects.iter().zip(0..).map(|(it, j)| point(it.value, f64::from(j), it)))
-        });
-        let panel = Panel::new(Axis::linear(label), Axis::categories("", subject.terms)).all_series(series);
-        let height = subject.terms.len() * (16 + 8 * methods.len());
-        return figure.panel(panel.vertical_line(0.0, "")).panel_size(520, height.clamp(100, 1000) as u32);
+    let caption = format!("Each coefficient times its predictor's standard deviation{intervals}.");
+    let label = match methods {
+        [_] => format!("Change in {} per SD", subject.response_name()),
+        _ => "Change per SD".into(),
+    };
+    Profile { name: "coefficients", caption, label, reference: 0.0 }.draw(subject.terms, methods)
+}
+
+/// From pairs of an observed and a predicted value.
+pub fn predicted(response: &str, pairs: &[(f64, f64)], mut caption: String) -> Figure {
+    let mut pairs = pairs.to_vec();
+    // Thinning by the errors' rank keeps their distribution and their extremes.
+    pairs.sort_unstable_by(|a, b| (a.0 - a.1).total_cmp(&(b.0 - b.1)));
+    let shown = spread(pairs.len(), MOST_POINTS);
+    caption += " A perfect prediction lies on the line.";
+    if shown.len() < pairs.len() {
+        caption += &format!(" These are {} of {}.", count(shown.len() as u64), count(pairs.len() as u64));
     }
-    let (across, places) = along_spectrum(subject.terms);
-    let panels = methods.iter().map(|(name, effects)| {
-        let line =
-            Series::line("", effects.iter().zip(&places).map(|(it, &x)| point(x, it.value, it))).banded();
-        let up = if methods.len() > 1 { "Change per SD" } else { &label };
-        Panel::new(Axis::linear(&across), Axis::linear(up)).title(*name).series(line).horizontal_line(0.0, "")
-    });
-    figure.panels(panels).columns(1).panel_size(760, if methods.len() > 1 { 150 } else { 300 })
+    let [across, up] = ["Observed", "Predicted"].map(|kind| Axis::linear(format!("{kind} {response}")));
+    let panel =
+        Panel::new(across, up).diagonal().series(Series::points("", shown.into_iter().map(|i| pairs[i])));
+    Figure::new("predicted", caption).panel(panel).panel_size(340, 340)
 }
 
 pub fn residuals(subject: &Subject, fitted: &[f64]) -> Figure {

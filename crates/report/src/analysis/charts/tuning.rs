@@ -42,6 +42,51 @@ pub fn ridge_trace(subject: &Subject, regression: &Regression, chosen: f64) -> R
     Ok(Figure::new("ridge-trace", caption).panel(panel))
 }
 
+/// The slopes of a lasso or an elastic net as the lasso's part of the penalty falls. `None` for other
+/// fits, and where no predictor ever enters.
+pub fn lasso_path(subject: &Subject, regression: &Regression, fit: &Fit) -> Result<Option<Figure>, Error> {
+    let (Some((chosen, across, mark)), Some((penalty, ratio))) = (lasso_part(fit), fit.tuning().net()) else {
+        return Ok(None);
+    };
+    let l2 = penalty * (1.0 - ratio);
+    let top = regression.lasso_path(1.0, l2)?.knots()[0];
+    if top == 0.0 {
+        return Ok(None);
+    }
+    let share = if chosen > 0.0 { (chosen / top / 10.0).min(0.01) } else { 1e-4 };
+    let (path, spreads) = (regression.lasso_path(share, l2)?, regression.standard_deviations()?);
+    // The path is straight between knots, which a logarithmic axis bends.
+    let steps = (0..=TRACE_STEPS).map(|i| top * share.powf(f64::from(i) / f64::from(TRACE_STEPS)));
+    let knots = spread(path.knots().len(), 3 * MOST_TRACES).into_iter().map(|i| path.knots()[i]);
+    let mut places: Vec<f64> = steps.chain(knots.filter(|&knot| knot > top * share)).collect();
+    places.sort_by(f64::total_cmp);
+    let slopes: Vec<_> = places.into_iter().filter_map(|l1| Some((l1, path.at(l1)?.1))).collect();
+    let trace =
+        |j: usize| slopes.iter().map(|(l1, slopes)| (*l1, slopes[j] * spreads[j])).collect::<Vec<_>>();
+
+    let entered: Vec<usize> =
+        (0..spreads.len()).filter(|&j| slopes.iter().any(|it| it.1[j] != 0.0)).collect();
+    let sizes: Vec<f64> = entered.iter().map(|&j| fit.slopes()[j] * spreads[j]).collect();
+    let count =
+        if sizes.len() > NAMED_TRACES { fit.predictors_kept().min(NAMED_TRACES) } else { sizes.len() };
+    let named = largest(&sizes, count);
+    let others = spread(entered.len(), MOST_TRACES).into_iter().filter(|i| !named.contains(i));
+    let panel = Panel::new(across, Axis::linear(format!("Change in {} per SD", subject.response_name())))
+        .all_series(others.map(|i| Series::line("", trace(entered[i])).faint()))
+        .all_series(named.iter().map(|&i| Series::line(&subject.terms[entered[i]], trace(entered[i]))))
+        .horizontal_line(0.0, "")
+        .vertical_line(chosen, mark);
+    let mut caption =
+        String::from("The coefficients as the penalty falls, from right to left, with the fit's marked.");
+    if l2 > 0.0 {
+        caption += &format!(" The ridge part stays at {}.", compact(l2, 3));
+    }
+    if named.len() < entered.len() {
+        caption += " The fit's largest are named, and others are grey.";
+    }
+    Ok(Some(Figure::new("lasso-path", caption).panel(panel)))
+}
+
 /// A panel for each fit that has a curve. Too few rows to cross-validate leave none.
 pub fn validation(regression: &Regression, fits: &[&Fit]) -> Option<Figure> {
     let panels: Vec<Panel> = fits.iter().filter_map(|fit| curve(regression, fit)).collect();
@@ -50,7 +95,7 @@ pub fn validation(regression: &Regression, fits: &[&Fit]) -> Option<Figure> {
     match panels.len() {
         0 => None,
         1 => Some(figure.panels(panels).panel_size(560, 300)),
-        _ => Some(figure.panels(panels).shared_y().panel_size(235, 220)),
+        _ => Some(figure.panels(panels).columns(3).shared_y().panel_size(235, 220)),
     }
 }
 
