@@ -34,6 +34,11 @@ def path(name: str | os.PathLike[str]) -> str:
     return os.path.expanduser(name)
 
 
+def file(data: Any) -> str | None:
+    """The file that the data are in, if they are."""
+    return os.path.abspath(path(data)) if is_path(data) else None
+
+
 def as_input(data: Any, options: Mapping[str, Any] | None = None, name: str = "data") -> _native.Input:
     """A path, or a frame's name and columns. With `options`, the frame is one to fit."""
     if is_path(data):

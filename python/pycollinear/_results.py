@@ -60,7 +60,7 @@ def _frame(rows: list[dict[str, Any]]) -> pd.DataFrame:
 
 
 class Report(_Values):
-    """A diagnosis, a fit or a comparison.
+    """A diagnosis, a fit, a comparison or a score.
 
     It prints as the program's text, and shows in a notebook as its page. Each key of `to_dict()` is
     an attribute, and those that are tables are data frames: `coefficients` of a fit, `predictors` of
@@ -133,6 +133,12 @@ class SavedFit(_Values):
         frame = pd.concat([*columns, pd.DataFrame(numbers[:-1].T, columns=headings), unusual], axis=1)
         return frame.set_axis(data.index) if is_pandas else frame
 
+    def score(self, data: Any, *, level: float = 0.95, **reading: Unpack[ReadingOptions]) -> Report:
+        """Judge the fit on rows that have its response. The result has `rmse`, `bias`, `r2` and `coverage`."""
+        return Report(
+            self._saved.score(_frames.as_input(data), {"level": level, **reading}), _frames.file(data)
+        )
+
     def save(self, path: Path) -> None:
         """Write the fit as the program does, for `load` and for `collinear predict`."""
         _native.write(_frames.path(path), "the saved fit", self._saved.to_json(), self._source)
@@ -155,6 +161,11 @@ class Fit(Report, SavedFit):
     @cached_property
     def _saved(self) -> _native.SavedFit:  # type: ignore[override]
         return _native.SavedFit.of(self._report)
+
+    def residuals(self) -> pd.DataFrame:
+        """Give each used row's line, fitted value, residual, leverage and influence, and mark the outliers."""
+        names = ["line", "fitted", "residual", "leverage", "influence", "outlier"]
+        return pd.DataFrame(self._report.rows().T, columns=names).astype({"line": int, "outlier": bool})
 
     __reduce__ = SavedFit.__reduce__
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -25,7 +24,7 @@ def diagnose(
     The result's `predictors` is a data frame of variance inflation factors.
     """
     keywords = {"y": y, "formula": formula, **options}
-    return Report(_native.diagnose(_frames.as_input(data, keywords), keywords), _source(data))
+    return Report(_analyse("diagnose", data, keywords), _frames.file(data))
 
 
 def fit(
@@ -87,7 +86,7 @@ def fit(
     tuning = {"k": k, "d": d, "components": components, "penalty": penalty, "l1_ratio": l1_ratio}
     keywords = {"y": y, "formula": formula, "method": method, "loss": loss, "se": se, "level": level}
     keywords |= {**tuning, **options}
-    return Fit(_native.fit(_frames.as_input(data, keywords), keywords), _source(data))
+    return Fit(_analyse("fit", data, keywords), _frames.file(data))
 
 
 def compare(
@@ -108,7 +107,7 @@ def compare(
     keywords = {"y": y, "formula": formula, "repeats": repeats, **options}
     with progress_bar("Cross-validating", progress) as show:
         report = _native.compare(_frames.as_input(data, keywords), keywords, show)
-    return Report(report, _source(data))
+    return Report(report, _frames.file(data))
 
 
 def load(path: Path) -> SavedFit:
@@ -134,5 +133,13 @@ def simulate(
     return study_results(report)
 
 
-def _source(data: Any) -> str | None:
-    return os.path.abspath(_frames.path(data)) if _frames.is_path(data) else None
+def _analyse(verb: Literal["diagnose", "fit"], data: Any, keywords: dict[str, Any]) -> _native.Report:
+    if _frames.is_dask(data):
+        from . import _dask
+
+        partitions = data.to_delayed()
+        data, is_whole = _dask.sample(partitions)
+        if not is_whole:
+            return _dask.analyse(verb, partitions, data, keywords)
+    in_memory = _native.fit if verb == "fit" else _native.diagnose
+    return in_memory(_frames.as_input(data, keywords), keywords)

@@ -110,6 +110,15 @@ def test_saved_fits_pass_both_ways(frame, file, tmp_path):
         assert each.k == fit.k
 
 
+def test_scores_and_residuals_are_the_programs(frame, file, tmp_path):
+    saved, rows = tmp_path / "fit.json", tmp_path / "rows.csv"
+    collinear("fit", file, "-y", "price", "-m", "pls", "--save", saved, "--residuals", rows)
+    fit = pc.fit(frame, "price", method="pls")
+    assert fit.score(frame).rmse == collinear_json("score", saved, file)["rmse"]
+    assert f"{pc.load(saved).score(file)}\n" == collinear("score", saved, file)
+    assert_frame_equal(fit.residuals().eval("line = line + 1"), read_csv(rows.read_text()), check_exact=True)
+
+
 def test_the_data_file_is_never_written_over(file):
     before, fit = file.read_bytes(), pc.fit(file, "price")
     for write in (fit.save, fit.to_html):

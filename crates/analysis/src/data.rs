@@ -15,7 +15,7 @@ use crate::prepared::Prepared;
 
 /// A table's design, with its weights and the shape of its rows. Results share it, so they can outlive it.
 #[derive(Clone)]
-pub struct Data(Arc<Prepared>);
+pub struct Data(pub(crate) Arc<Prepared>);
 
 impl Data {
     /// Builds the design, and recognises replicates, a time series, a panel or an uneven spread.

@@ -3,10 +3,10 @@
 use std::sync::{Arc, OnceLock};
 
 use collinear_core::faer::Mat;
-use collinear_core::{Error as FitError, Outlier, OutlierSearch, Regression};
+use collinear_core::{Error as FitError, Moments, Outlier, OutlierSearch, Regression};
 use collinear_frame::{Design, Model, Omission, Values};
 use collinear_report::analysis::words::counted;
-use collinear_report::analysis::{Invocation, Subject};
+use collinear_report::analysis::{Invocation, Subject, Summarised};
 
 use crate::error::Error;
 use crate::options::{DataOptions, Source};
@@ -25,6 +25,8 @@ pub(crate) struct Prepared {
     regression: Regression<'static>,
     /// How many rows were left out for their weight of 0.
     weightless: usize,
+    /// Present if only the rows' moments are kept. The design and `x` then have no rows.
+    summarised: Option<Summarised>,
     pub outliers: Vec<Outlier>,
     without_outliers: OnceLock<Option<Box<Self>>>,
 }
@@ -55,6 +57,7 @@ impl Prepared {
             structure: Structure::default(),
             regression,
             weightless,
+            summarised: None,
             outliers: Vec::new(),
             without_outliers: OnceLock::new(),
         };
@@ -74,6 +77,34 @@ impl Prepared {
         }
         prepared.leave_out_numbered_units();
         Ok(Self { regression: prepared.regression.splits(prepared.structure.splits()), ..prepared })
+    }
+
+    /// From the `moments` of rows that have the columns of `design`, which itself has no rows.
+    pub fn of_moments(
+        mut design: Design,
+        source: Source,
+        options: DataOptions,
+        moments: Moments,
+        weightless: usize,
+    ) -> Self {
+        let rows = moments.rows();
+        let regression =
+            Regression::owning_moments(moments).intercept(design.intercept).scaling(options.scaling);
+        // Any verb will meet the same error, and explain it.
+        let deviations = regression.standard_deviations().unwrap_or_default();
+        Self {
+            x: Arc::new(std::mem::replace(&mut design.x, Mat::new())),
+            weights: options.weights.as_ref().map(|_| Vec::new()),
+            structure: Structure::default(),
+            summarised: Some(Summarised::new(rows, deviations)),
+            outliers: Vec::new(),
+            without_outliers: OnceLock::new(),
+            source,
+            options,
+            design,
+            regression,
+            weightless,
+        }
     }
 
     /// The same analysis without the bad rows, if there are any and the rest can be analysed.
@@ -134,7 +165,7 @@ impl Prepared {
                 .then(|| format!("Left out {} of weight 0.", counted(self.weightless, "row"))),
         );
         subject.notes.extend(self.structure.doubt.clone());
-        subject
+        self.summarised.iter().fold(subject, Subject::summarised)
     }
 
     /// Puts a solver's error in the terms of the file and of the caller's options.
@@ -200,7 +231,7 @@ fn regression(
 }
 
 /// The weights, once the rows that have none are out of the design.
-fn take_weights(
+pub(crate) fn take_weights(
     design: &mut Design,
     source: &Source,
     options: &DataOptions,

@@ -12,6 +12,7 @@ mod report;
 mod table;
 
 mod model;
+mod partitioned;
 mod study;
 mod verbs;
 
@@ -35,6 +36,7 @@ mod _native {
     #[pymodule_export]
     use super::{
         model::{Model, Request},
+        partitioned::{Partitioned, Summary},
         report::{Report, write},
         run_program,
         study::simulate,

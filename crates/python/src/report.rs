@@ -6,21 +6,27 @@ use std::sync::Arc;
 use collinear_analysis::{Figures, Fitted, View};
 use collinear_files::Guard;
 use collinear_report::Markup;
+use numpy::PyArray2;
 use pyo3::prelude::*;
 
 use crate::error::{Error, Result};
 use crate::job;
+use crate::matrix::stacked;
 
 /// A diagnosis, a fit, a comparison or a study's results.
 #[pyclass(frozen, module = "pycollinear._native")]
 pub struct Report {
     view: Arc<dyn View + Send + Sync>,
-    pub fitted: Option<Arc<Fitted>>,
+    fitted: Option<Arc<Fitted>>,
 }
 
 impl Report {
     pub fn new(view: impl View + Send + Sync + 'static) -> Self {
         Self { view: Arc::new(view), fitted: None }
+    }
+
+    pub fn fitted(&self) -> Result<Arc<Fitted>> {
+        self.fitted.clone().ok_or_else(|| Error::value("this result is not a fit"))
     }
 
     pub fn of_fit(fitted: Fitted) -> Self {
@@ -44,6 +50,15 @@ impl Report {
                 _ => return Err(Error::value(format!("there is no form `{form}`"))),
             })
         })
+    }
+
+    /// A fit's lines, fitted values, residuals, leverages, influences and marks of outliers, as the rows of an array.
+    fn rows<'py>(&self, py: Python<'py>) -> Result<Bound<'py, PyArray2<f64>>> {
+        let fitted = self.fitted()?;
+        let rows = job::run(py, move |_| Ok(fitted.rows()?))?;
+        let lines = rows.lines.iter().map(|&line| line as f64).collect();
+        let marks = rows.is_outlier.into_iter().map(f64::from).collect();
+        Ok(stacked(py, vec![lines, rows.fitted, rows.residuals, rows.leverages, rows.influences, marks])?)
     }
 
     fn warnings(&self, py: Python<'_>) -> Result<Vec<String>> {

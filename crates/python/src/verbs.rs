@@ -63,7 +63,7 @@ type Predictions<'py> = (Vec<(String, Vec<String>)>, Vec<String>, Bound<'py, PyA
 impl SavedFit {
     #[staticmethod]
     fn of(py: Python<'_>, report: &Report) -> Result<Self> {
-        let fitted = report.fitted.clone().ok_or_else(|| Error::value("this result is not a fit"))?;
+        let fitted = report.fitted()?;
         job::run(py, move |_| Ok(Self(Arc::new(fitted.saved()?))))
     }
 
@@ -90,6 +90,17 @@ impl SavedFit {
 
     fn summary(&self) -> String {
         self.0.summary().to_string()
+    }
+
+    fn score(&self, py: Python<'_>, input: Input, keywords: Bound<'_, PyDict>) -> Result<Report> {
+        let (fit, mut keywords) = (self.0.clone(), Keywords::new(keywords));
+        let (source, level) =
+            (input.source(fit.recipe().read_options(&keywords.reading()?, &[])), keywords.level()?);
+        keywords.finish("score")?;
+        job::run(py, move |watch| {
+            let table = input.read(&source.reading, watch)?;
+            Ok(Report::new(collinear_analysis::score(&fit, table, &source.name, level, Dialect::Python)?))
+        })
     }
 
     fn predict<'py>(

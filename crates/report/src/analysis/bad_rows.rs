@@ -142,7 +142,7 @@ impl<'a> BadRows<'a> {
                 "others": it.others.iter().map(|&other| self.name(other)).collect::<Value>(),
             })
         };
-        self.outliers.iter().map(outlier).collect()
+        if self.subject.has_rows() { self.outliers.iter().map(outlier).collect() } else { Value::Null }
     }
 
     /// The one column of the file that a variable is made from.

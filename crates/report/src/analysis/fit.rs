@@ -241,7 +241,7 @@ impl<'a, 'r> FitSummary<'a, 'r> {
         if !is_inflated
             && self.fit.estimator() != Estimator::Ols
             && self.details.validated.is_none()
-            && 2 * self.details.rank >= self.subject.x.nrows()
+            && 2 * self.details.rank >= self.subject.rows()
         {
             document
                 .paragraph("With so many predictors for the rows, these figures flatter the fit. For its error on new rows:")
@@ -309,7 +309,9 @@ impl View for FitSummary<'_, '_> {
                 document.figure(path);
             }
             details.components.iter().try_for_each(|components| components.draw(subject, &mut document))?;
-            document.heading("Residuals").figure(charts::residuals(subject, &fitted));
+            if subject.has_rows() {
+                document.heading("Residuals").figure(charts::residuals(subject, &fitted));
+            }
             if let Some(figure) = charts::bad_rows(subject) {
                 document.figure(figure);
             }
@@ -346,7 +348,7 @@ impl View for FitSummary<'_, '_> {
             "response": self.subject.response_name(),
             "method": fit.estimator().method().name(),
             "rule": fit.estimator().setting().rule_name(),
-            "rows_used": self.subject.x.nrows(),
+            "rows_used": self.subject.rows(),
             "rows_dropped": self.subject.rows_dropped,
             "rank": self.details.rank,
             "k": k,

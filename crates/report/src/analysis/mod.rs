@@ -40,5 +40,5 @@ pub use method::warnings as fit_warnings;
 pub use review::{Refit, Review};
 pub use rules::Rules;
 pub use score::TestScore;
-pub use subject::{Invocation, ModelTerm, Subject};
+pub use subject::{Invocation, ModelTerm, Subject, Summarised};
 pub use view::{Figures, View, Viewed};

@@ -53,12 +53,28 @@ impl Invocation {
     }
 }
 
+/// What is known of rows that were reduced to moments, and not kept.
+#[derive(Clone, Debug)]
+pub struct Summarised {
+    rows: usize,
+    pub(super) deviations: Vec<f64>,
+}
+
+impl Summarised {
+    /// So many `rows`, whose predictors have these standard `deviations`.
+    pub fn new(rows: usize, deviations: Vec<f64>) -> Self {
+        Self { rows, deviations }
+    }
+}
+
 /// The data that a view describes, with their names.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Subject<'a> {
     source: &'a str,
     pub(super) x: MatRef<'a, f64>,
+    /// Present if `x` and the response have no rows, because only their moments were kept.
+    pub(super) summarised: Option<&'a Summarised>,
     pub(super) terms: &'a [String],
     response: Option<(&'a str, &'a [f64])>,
     /// Whether the model has an intercept, as it does at first.
@@ -101,6 +117,7 @@ impl<'a> Subject<'a> {
         Self {
             source,
             x,
+            summarised: None,
             terms,
             response: None,
             intercept: true,
@@ -129,6 +146,22 @@ impl<'a> Subject<'a> {
         Self { response: Some((name, values)), ..self }
     }
 
+    /// Stands for rows that were not kept, and says what was therefore not checked.
+    pub fn summarised(mut self, summarised: &'a Summarised) -> Self {
+        let note = "The rows were reduced to moments and taken as independent. Bad rows, replicates, groups, a time \
+            order and an uneven spread were not checked, since that needs the rows together.";
+        self.notes.push(note.into());
+        Self { summarised: Some(summarised), shape: "not_checked", shape_note: Some(note.into()), ..self }
+    }
+
+    pub(super) fn rows(&self) -> usize {
+        self.summarised.map_or(self.x.nrows(), |it| it.rows)
+    }
+
+    pub(super) fn has_rows(&self) -> bool {
+        self.summarised.is_none()
+    }
+
     pub(super) fn response_name(&self) -> &'a str {
         self.response.map_or("the response", |(name, _)| name)
     }
@@ -149,7 +182,7 @@ impl<'a> Subject<'a> {
     /// The size of the data, and what is not in them.
     fn description(&self) -> String {
         let (rows, predictors) =
-            (words::counted(self.x.nrows(), "row"), words::counted(self.x.ncols(), "predictor"));
+            (words::counted(self.rows(), "row"), words::counted(self.x.ncols(), "predictor"));
         let mut text = format!("{}: {rows}, {predictors}", self.source);
         if !self.intercept {
             text += ", no intercept";

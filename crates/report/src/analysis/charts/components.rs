@@ -22,6 +22,9 @@ pub fn components(subject: &Subject, projection: &Projection, scores: MatRef<'_,
         .title("Explained variance")
         .series(Series::marked_line("Predictors", running(|shares| shares.0)))
         .series(Series::marked_line(subject.response_name(), running(|shares| shares.1)));
+    if !subject.has_rows() {
+        return Figure::new("components", "What the components explain.").panel(variance);
+    }
     let name = |a: usize| format!("Component {} ({})", a + 1, percent(explained[a].0, 1));
     let has_second = explained.len() > 1;
     let up = if has_second { name(1) } else { subject.response_name().into() };

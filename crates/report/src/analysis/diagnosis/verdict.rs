@@ -108,6 +108,9 @@ fn chief_terms<'a>(subject: &'a Subject, dependency: &Dependency) -> Vec<&'a str
     let rows = (0..subject.x.nrows()).step_by(1 + subject.x.nrows() / SAMPLED_ROWS);
     let variation = |term: &ModelTerm| {
         let own: Vec<_> = dependency.terms.iter().filter(|(j, _)| term.columns.contains(j)).collect();
+        if let Some(summarised) = subject.summarised {
+            return own.iter().map(|&&(j, b)| (b * summarised.deviations[j]).powi(2)).sum::<f64>();
+        }
         let parts: Vec<f64> =
             rows.clone().map(|i| own.iter().map(|&&(j, b)| b * subject.x[(i, j)]).sum()).collect();
         let mean = parts.iter().sum::<f64>() / parts.len() as f64;

@@ -136,7 +136,7 @@ impl View for Diagnosis<'_> {
                 document.figure(charts::vifs(subject, &diagnostics.terms));
             }
         }
-        if draws {
+        if draws && subject.has_rows() {
             document.heading("Correlations").figure(charts::correlations(subject, &self.omitted())?);
         }
         document.heading("Components").table(tables.eigenvalue_table());
@@ -190,7 +190,7 @@ impl View for Diagnosis<'_> {
         json!({
             "severity": diagnostics.severity.to_string(),
             "verdict": self.verdict(),
-            "rows_used": self.subject.x.nrows() - self.omitted().len(),
+            "rows_used": self.subject.rows() - self.omitted().len(),
             "rows_dropped": self.subject.rows_dropped,
             "rank": diagnostics.rank,
             "predictors": terms.iter().zip(&diagnostics.vifs).map(|(term, vif)| json!({ "term": term, "vif": vif })).collect::<Value>(),

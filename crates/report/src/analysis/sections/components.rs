@@ -86,7 +86,7 @@ impl Components {
         let (of_x, of_y): (Vec<f64>, Vec<f64>) = self.0.explained().iter().copied().unzip();
         json!({
             "explained_predictors": of_x, "explained_response": of_y, "loadings": lists(self.0.loadings()), "vip": self.0.vip(),
-            "scores": self.0.scores(subject.x).ok().map(|scores| lists(scores.as_ref())),
+            "scores": self.0.scores(subject.x).ok().filter(|_| subject.has_rows()).map(|scores| lists(scores.as_ref())),
         })
     }
 }
