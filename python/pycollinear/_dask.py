@@ -66,7 +66,7 @@ def _merged(tasks: list[Any], merge: Callable[..., Any]) -> Any:
 
 def _sample(frame: pd.DataFrame) -> pd.DataFrame:
     is_kept = np.arange(len(frame)) < _LEADING_ROWS
-    for _, column in frame.items():
+    for _, column in frame.items():  # noqa: PERF102, since a frame's values are its rows
         if column.dtype.kind not in "fmM":
             codes = _frames.factorize(column)[0]
             rows = np.flatnonzero((codes >= 0) & (codes < _VALUES))

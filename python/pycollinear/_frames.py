@@ -96,7 +96,7 @@ def _from_pandas(name: str, series: pd.Series[Any]) -> _native.Column:
             [],
         )
     if series.dtype.kind == "m":
-        return "numbers", name, numbers(series / _DAY), []
+        return "numbers", name, numbers(pd.to_timedelta(series) / _DAY), []
     if types.is_float_dtype(series) or types.is_integer_dtype(series):
         values = numbers(series)
         if types.is_float_dtype(series) or not (np.abs(values) > _LARGEST_EXACT).any():

@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 import json
 import os
+from copy import deepcopy
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -29,25 +30,28 @@ class _Values:
 
     def to_dict(self) -> dict[str, Any]:
         """Give what the command prints with the format JSON. An undefined value is `None`."""
-        return dict(json.loads(self._json))
+        return deepcopy(self._values)
 
     @property
     def tables(self) -> dict[str, pd.DataFrame]:
         """Each table as a data frame, under its key in `to_dict()`."""
-        return {key: _frame(value) for key, value in self.to_dict().items() if _is_table(key, value)}
+        return {key: _frame(value) for key, value in self._values.items() if _is_table(key, value)}
 
-    @cached_property
     def _json(self) -> str:
         raise NotImplementedError
 
+    @cached_property
+    def _values(self) -> dict[str, Any]:
+        return dict(json.loads(self._json()))
+
     def __getattr__(self, name: str) -> Any:
-        values = {} if name.startswith("_") else self.to_dict()
+        values = {} if name.startswith("_") else self._values
         if name not in values:
             raise AttributeError(f"this {type(self).__name__} has no {name!r}; it has {', '.join(values)}")
-        return _frame(values[name]) if _is_table(name, values[name]) else values[name]
+        return _frame(values[name]) if _is_table(name, values[name]) else deepcopy(values[name])
 
     def __dir__(self) -> list[str]:
-        return [*super().__dir__(), *self.to_dict()]
+        return [*super().__dir__(), *self._values]
 
 
 def _is_table(key: str, value: Any) -> bool:
@@ -86,7 +90,6 @@ class Report(_Values):
             _native.write(_frames.path(path), "the page", page, self._source)
         return page
 
-    @cached_property
     def _json(self) -> str:
         return self._report.render("json")
 
@@ -143,7 +146,6 @@ class SavedFit(_Values):
         """Write the fit as the program does, for `load` and for `collinear predict`."""
         _native.write(_frames.path(path), "the saved fit", self._saved.to_json(), self._source)
 
-    @cached_property
     def _json(self) -> str:
         return self._saved.summary()
 

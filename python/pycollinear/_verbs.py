@@ -84,8 +84,8 @@ def fit(
         How to read a file, where that should not be detected.
     """
     tuning = {"k": k, "d": d, "components": components, "penalty": penalty, "l1_ratio": l1_ratio}
-    keywords = {"y": y, "formula": formula, "method": method, "loss": loss, "se": se, "level": level}
-    keywords |= {**tuning, **options}
+    model = {"y": y, "formula": formula, "method": method, "loss": loss, "se": se, "level": level}
+    keywords = {**model, **tuning, **options}
     return Fit(_analyse("fit", data, keywords), _frames.file(data))
 
 

@@ -5,11 +5,11 @@ import dask.dataframe as dd
 import numpy as np
 import pandas as pd
 import pytest
-from conftest import houses
 from distributed import Client, LocalCluster
 from numpy.testing import assert_allclose
 
 import pycollinear as pc
+from conftest import houses
 from pycollinear import _dask
 
 METHODS = ["ols", "ridge", "pcr", "pls", "lasso"]

@@ -20,9 +20,19 @@ pub struct Data(pub(crate) Arc<Prepared>);
 impl Data {
     /// Builds the design, and recognises replicates, a time series, a panel or an uneven spread.
     pub fn new(table: Table, source: Source, options: DataOptions) -> Result<Self, Error> {
+        Self::new_watched(table, source, options, |_| ControlFlow::Continue(()))
+    }
+
+    /// The same with a `watcher`, who hears of each training set of a later fit and may break off.
+    pub fn new_watched(
+        table: Table,
+        source: Source,
+        options: DataOptions,
+        watcher: impl Fn(Progress) -> ControlFlow<()> + Send + Sync + 'static,
+    ) -> Result<Self, Error> {
         let design = table.design_with(&options.model, &options.for_design());
         let design = design.map_err(|error| Error::Input(error.message(source.dialect)))?;
-        Ok(Self(Arc::new(Prepared::new(design, source, options)?)))
+        Ok(Self(Arc::new(Prepared::new(design, source, options)?.watched(watcher))))
     }
 
     /// Says whether the predictors are collinear, and which of them cause it.

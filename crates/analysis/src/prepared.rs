@@ -1,9 +1,10 @@
 //! A design with its weights and the structure of its rows, which every verb starts from.
 
+use std::ops::ControlFlow;
 use std::sync::{Arc, OnceLock};
 
 use collinear_core::faer::Mat;
-use collinear_core::{Error as FitError, Moments, Outlier, OutlierSearch, Regression};
+use collinear_core::{Error as FitError, Moments, Outlier, OutlierSearch, Progress, Regression};
 use collinear_frame::{Design, Model, Omission, Values};
 use collinear_report::analysis::words::counted;
 use collinear_report::analysis::{Invocation, Subject, Summarised};
@@ -77,6 +78,10 @@ impl Prepared {
         }
         prepared.leave_out_numbered_units();
         Ok(Self { regression: prepared.regression.splits(prepared.structure.splits()), ..prepared })
+    }
+
+    pub fn watched(self, watcher: impl Fn(Progress) -> ControlFlow<()> + Send + Sync + 'static) -> Self {
+        Self { regression: self.regression.watch(watcher), ..self }
     }
 
     /// From the `moments` of rows that have the columns of `design`, which itself has no rows.

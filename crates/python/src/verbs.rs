@@ -19,7 +19,8 @@ use crate::table::Input;
 
 fn load(input: Input, reading: ReadOptions, options: DataOptions, watch: &Watch) -> Result<Data> {
     let source = input.source(reading);
-    Ok(Data::new(input.read(&source.reading, watch)?, source, options)?)
+    let (table, watch) = (input.read(&source.reading, watch)?, watch.clone());
+    Ok(Data::new_watched(table, source, options, move |_| watch.verdict())?)
 }
 
 #[pyfunction]
