@@ -55,8 +55,8 @@ def test_rare_categories_and_empty_partitions_count_as_in_memory():
     frame.loc[22_000, ["step", "area"]] = [7.5, np.nan]
     frame.loc[12_000:15_999, "price"] = np.nan
     frame.loc[0, "step"] = 2.5
-    partitions = dd.from_pandas(frame, npartitions=12)
-    partitions, frame = partitions[partitions.index // 2000 != 9], frame[frame.index // 2000 != 9]
+    frame["part"] = frame.index // 2000
+    partitions, frame = dd.from_pandas(frame, npartitions=12).query("part != 9"), frame.query("part != 9")
     model = {"formula": "price ~ area + kind + factor(step)", "independent": True}
     assert_same_fit(pc.fit(partitions, **model), pc.fit(frame, **model))
 
