@@ -19,6 +19,22 @@ Split: TypeAlias = tuple[_Positions, _Positions]
 # X, Y, the weights, the groups and the splits.
 _Rows: TypeAlias = tuple[_Array, _Array, _Array | None, _Positions | None, list[Split] | None]
 
+__all__ = [
+    "VERSION",
+    "Model",
+    "Partitioned",
+    "Report",
+    "Request",
+    "SavedFit",
+    "Summary",
+    "compare",
+    "diagnose",
+    "fit",
+    "run_program",
+    "simulate",
+    "write",
+]
+
 VERSION: str
 
 @final
@@ -32,6 +48,7 @@ class Model:
     def fit(request: Request, rows: _Rows, project: bool) -> Model: ...
     @staticmethod
     def partial_fit(request: Request, rows: _Rows, earlier: Model | None) -> Model: ...
+    def __deepcopy__(self, _memo: object) -> Self: ...
     def coefficients(self) -> _Array: ...
     def tuning(self) -> list[list[float]]: ...
     def warnings(self, names: NDArray[np.object_] | None) -> list[str]: ...

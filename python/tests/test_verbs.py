@@ -61,6 +61,14 @@ def test_a_result_prints_as_the_programs_text(file):
     assert f"{result}\n" == collinear("fit", file, "--formula", "price ~ area + zone")
 
 
+@pytest.mark.parametrize("method", ["ridge", "pls", "lasso"])
+def test_no_text_names_a_flag_of_the_program(method):
+    wide = pd.DataFrame(np.random.default_rng(0).normal(size=(30, 70))).add_prefix("x")
+    wide.loc[4, "x3"] = -999
+    for result in (pc.diagnose(wide, "x0"), pc.fit(wide, "x0", method=method)):
+        assert not re.search(r"--[a-z]|collinear [a-z]+ -", f"{result} {result.warnings}")
+
+
 def test_a_suggested_call_runs_as_printed(frame):
     text = str(pc.diagnose(frame, "price", skip_lines=[2, 5], na=["?", -1]))
     call = re.search(r"pycollinear\.\w+\(.*\)", text)[0]
