@@ -7,6 +7,7 @@ use collinear_core::{
     Coefficient, Error, Estimator, Fit, Inference, Regression, StandardErrors, Tuning, Undefined, Validation,
     t_critical,
 };
+use collinear_syntax::Dialect;
 use serde_json::{Value, json};
 
 use super::bad_rows::BadRows;
@@ -187,8 +188,12 @@ impl<'a, 'r> FitSummary<'a, 'r> {
         if count == listed && count < slopes.len() {
             table.note(format!("The other {} are zero.", slopes.len() - count));
         } else if count < listed {
+            let whole = match self.subject.invocation.dialect {
+                Dialect::Python => "the result's `coefficients`",
+                _ => "--format csv",
+            };
             table.note(format!(
-                "These are the {count} largest per SD, of {}; --format csv lists all.",
+                "These are the {count} largest per SD, of {}; {whole} lists all.",
                 slopes.len()
             ));
         }
