@@ -115,9 +115,11 @@ pub(crate) fn calibrate(problem: &Problem<'_>, fit: &Fit, may_be_uneven: bool) -
             ..plain(mean_square(&residuals).max(mean_square(latest(problem.splits(), &residuals))).sqrt(), df)
         })
     };
-    let distances = match pattern.rest {
-        Some(_) if !residuals.is_empty() => residuals.iter().map(|it| it.distance).collect(),
-        _ => left_out_distances(taming::seen(problem)?, &pattern)?,
+    // Leaving out one row measures nothing where its twins or neighbours stay in.
+    let distances = match (pattern.rest.is_some() || !problem.has_independent_rows()) && !residuals.is_empty()
+    {
+        true => residuals.iter().map(|it| it.distance).collect(),
+        false => left_out_distances(problem, &pattern)?,
     };
     Ok(Forecaster { plane: fit.plane.clone(), distance_limit: distance_limit(distances), pattern, error })
 }

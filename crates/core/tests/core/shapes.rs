@@ -44,6 +44,15 @@ fn default_folds_keep_replicates_together() {
 }
 
 #[test]
+fn new_samples_are_not_unusual_for_lacking_twins() {
+    let (x, y, _) = replicated(3, 20, 30, 3, 1e-9);
+    let (data, new) = (Regression::new(&x, &y), sample(77, 100, 30, 0.7).0);
+    let predictions =
+        data.forecaster(&data.fit(&Method::Ridge.estimator()).unwrap()).unwrap().predict(&new, 0.95).unwrap();
+    assert!(predictions.iter().flatten().filter(|prediction| prediction.unusual).count() <= 10);
+}
+
+#[test]
 fn a_rounded_response_and_discrete_predictors_are_not_replicates() {
     let mut alarms = 0;
     for seed in 0..200 {
