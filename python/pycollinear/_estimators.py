@@ -8,7 +8,8 @@ from typing import Any, Literal, TypeVar
 from numpy.typing import ArrayLike
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 
-from ._regressor import Array, Regressor
+from ._regressor import Regressor
+from ._types import Array
 
 Loss = Literal["huber", "mm"] | None
 _Class = TypeVar("_Class", bound=type)

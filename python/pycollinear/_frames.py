@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from pandas.api import types
 
-from . import _native
+from ._types import Column, Input
 
 _DAY = pd.Timedelta(days=1)
 # Past this, whole numbers that differ may be one float.
@@ -39,7 +39,7 @@ def file(data: Any) -> str | None:
     return os.path.abspath(path(data)) if is_path(data) else None
 
 
-def as_input(data: Any, options: Mapping[str, Any] | None = None, name: str = "data") -> _native.Input:
+def as_input(data: Any, options: Mapping[str, Any] | None = None, name: str = "data") -> Input:
     """A path, or a frame's name and columns. With `options`, the frame is one to fit."""
     if is_path(data):
         return path(data)
@@ -80,7 +80,7 @@ def _as_pandas(data: Any) -> pd.DataFrame:
     )
 
 
-def _from_pandas(name: str, series: pd.Series[Any]) -> _native.Column:
+def _from_pandas(name: str, series: pd.Series[Any]) -> Column:
     def numbers(values: Any) -> Any:
         return values.to_numpy(dtype=np.float64, na_value=np.nan)
 
@@ -104,7 +104,7 @@ def _from_pandas(name: str, series: pd.Series[Any]) -> _native.Column:
     return _as_text(name, series)
 
 
-def _from_polars(series: Any) -> _native.Column:
+def _from_polars(series: Any) -> Column:
     import polars as pl
 
     name, dtype = series.name, series.dtype
@@ -120,7 +120,7 @@ def _from_polars(series: Any) -> _native.Column:
     return _as_text(name, pd.Series(series.to_list(), dtype=object))
 
 
-def _as_text(name: str, series: pd.Series[Any]) -> _native.Column:
+def _as_text(name: str, series: pd.Series[Any]) -> Column:
     codes, labels = factorize(series)
     return "text", name, codes.astype(np.int64), list(map(str, labels))
 

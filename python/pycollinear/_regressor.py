@@ -15,11 +15,10 @@ from sklearn.utils.validation import check_array, validate_data
 
 from . import _native
 from ._notices import warn
+from ._types import Array, Positions, Split
 
 if TYPE_CHECKING:
     from typing_extensions import Self
-
-Array = NDArray[np.float64]
 
 # So few cells are copied in microseconds, and the caller is then free to change them.
 _COPIED_CELLS = 1 << 14
@@ -136,7 +135,7 @@ class Regressor(MultiOutputMixin, RegressorMixin, BaseEstimator):
         cv = self.__dict__.get("cv")
         return cv is not None and not isinstance(cv, Integral)
 
-    def _splits(self, x: Array, y: ArrayLike, groups: ArrayLike | None) -> list[_native.Split]:
+    def _splits(self, x: Array, y: ArrayLike, groups: ArrayLike | None) -> list[Split]:
         rows = np.arange(len(x), dtype=np.int64)
         splits = [
             (rows[training], rows[held_out]) for training, held_out in check_cv(self.cv).split(x, y, groups)
@@ -215,7 +214,7 @@ def _weights(sample_weight: Any, rows: int) -> Array | None:
     return weights
 
 
-def _codes(groups: Any, rows: int) -> NDArray[np.int64] | None:
+def _codes(groups: Any, rows: int) -> Positions | None:
     if groups is None:
         return None
     labels = np.asarray(groups, dtype=object if isinstance(groups, list) else None)
