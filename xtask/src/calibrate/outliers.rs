@@ -67,7 +67,7 @@ fn share(
     change: Change,
     counts: impl Fn(&[(usize, Variable)], &[Outlier]) -> bool + Sync,
 ) -> Result<String> {
-    let replications = (100_000_000 / (n * p) as u64).clamp(40, 1000);
+    let replications = (5_000_000 / (n * p) as u64).clamp(10, 1000);
     let one = |seed: u64| {
         let mut draw = population.draw(n, p, seed);
         let spoiled = change(&mut draw);

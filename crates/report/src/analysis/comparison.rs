@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 
 use super::bad_rows::BadRows;
 use super::charts;
+use super::review::bad_rows_section;
 use super::subject::Subject;
 use super::view::{Figures, View};
 use super::words::{capitalised, counted, listed};
@@ -50,18 +51,8 @@ impl<'a, 'r> ComparisonSummary<'a, 'r> {
     }
 
     fn bad_rows(&self, document: &mut Document, figures: Figures) {
-        let rows = BadRows::of(self.subject);
-        if rows.outliers.is_empty() {
-            return;
-        }
-        let effect = self.other.filter(|_| !self.omits_bad_rows).map(|without| {
-            let it = rows.agreeing("it", "them");
-            format!("The comparison includes {it}. Without {it}, {}.", in_brief(without))
-        });
-        rows.describe(document.heading("Rows that are far out"), effect, "compare", &[]);
-        if let Some(figure) = (figures == Figures::Draw).then(|| charts::bad_rows(self.subject)).flatten() {
-            document.figure(figure);
-        }
+        let without = self.other.filter(|_| !self.omits_bad_rows).map(in_brief);
+        bad_rows_section(self.subject, ("compare", "comparison"), without, figures, document);
     }
 
     fn scores(&self) -> impl Iterator<Item = (Method, &Score)> {

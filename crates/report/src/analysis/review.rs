@@ -1,11 +1,13 @@
-//! What a fit's summary says about its data: the bad rows, and the collinearity of each term.
+//! What a result says about its data: the bad rows, and for a fit the collinearity of each term.
 
 use collinear_core::{Error, Estimator, Fit, Inflation, Severity};
 use serde_json::{Value, json};
 
 use super::bad_rows::BadRows;
 use super::centring::Centring;
+use super::charts;
 use super::subject::Subject;
+use super::view::Figures;
 use super::words::{capitalised, counted, largest, listed};
 use crate::number::significant;
 use crate::{Document, Table};
@@ -157,5 +159,25 @@ impl Review {
                 .code(format!("{}\n{}", command("diagnose"), command("compare"))),
         };
         true
+    }
+}
+
+/// The section on the bad rows in the `result` of a `verb`. If that includes them, `without` says what it would be.
+pub(super) fn bad_rows_section(
+    subject: &Subject<'_>,
+    (verb, result): (&str, &str),
+    without: Option<String>,
+    figures: Figures,
+    document: &mut Document,
+) {
+    let rows = BadRows::of(subject);
+    if rows.outliers.is_empty() {
+        return;
+    }
+    let it = rows.agreeing("it", "them");
+    let effect = without.map(|without| format!("The {result} includes {it}. Without {it}, {without}."));
+    rows.describe(document.heading("Rows that are far out"), effect, verb, &[]);
+    if let Some(figure) = (figures == Figures::Draw).then(|| charts::bad_rows(subject)).flatten() {
+        document.figure(figure);
     }
 }

@@ -9,6 +9,7 @@ use super::tables::Tables;
 use super::verdict::{EFFECTIVE_SHARE, advice, in_brief, relation, verdict};
 use crate::analysis::bad_rows::BadRows;
 use crate::analysis::centring::Centring;
+use crate::analysis::review::bad_rows_section;
 use crate::analysis::subject::{ModelTerm, Subject};
 use crate::analysis::view::{Figures, View};
 use crate::analysis::words::equation;
@@ -89,18 +90,11 @@ impl<'a> Diagnosis<'a> {
     }
 
     fn bad_rows(&self, document: &mut Document, figures: Figures) {
-        let rows = BadRows::of(self.subject);
-        if rows.outliers.is_empty() {
-            return;
-        }
-        let effect = self.other.filter(|_| !self.omits_bad_rows).map(|without| {
-            let it = rows.agreeing("it", "them");
-            format!("The diagnosis includes {it}. Without {it}, collinearity is {}.", in_brief(without))
-        });
-        rows.describe(document.heading("Rows that are far out"), effect, "diagnose", &[]);
-        if let Some(figure) = (figures == Figures::Draw).then(|| charts::bad_rows(self.subject)).flatten() {
-            document.figure(figure);
-        }
+        let without = self
+            .other
+            .filter(|_| !self.omits_bad_rows)
+            .map(|without| format!("collinearity is {}", in_brief(without)));
+        bad_rows_section(self.subject, ("diagnose", "diagnosis"), without, figures, document);
     }
 
     /// The rows that the diagnostics lack.
