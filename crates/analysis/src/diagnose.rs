@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use collinear_core::{Diagnostics, Severity};
+use collinear_core::{Diagnostics, Fault, Severity};
 use collinear_report::analysis::{Centring, Diagnosis, View, Viewed};
 
 use crate::error::Error;
@@ -47,7 +47,11 @@ impl Diagnosed {
         };
         let lost_level = without.rank < with.rank
             && without.dependencies.iter().any(|it| it.unexplained == 0.0 && is_level(&it.column));
-        let is_other = with.severity != without.severity && without.severity != Severity::Wide && !lost_level;
+        // Codes for missing values are no data, so they decide whenever they move the VIFs.
+        let has_codes = self.data.outliers.iter().any(|outlier| outlier.fault == Fault::MissingCode);
+        let is_other = (has_codes || with.severity != without.severity)
+            && without.severity != Severity::Wide
+            && !lost_level;
         ((is_other && ratio > DECISIVE_RATIO.ln()) || with.is_spectral != without.is_spectral)
             .then_some(without)
     }

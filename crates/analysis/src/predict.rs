@@ -36,7 +36,16 @@ impl<'a> Predictor<'a> {
         options.numbers.extend(weighted);
         let mut rows =
             fit.recipe.apply_with(table, &options).map_err(|error| Error::Input(error.message(dialect)))?;
-        Ok(Self { fit, weights: rows.numbers.pop(), rows, logarithm: fit.recipe.logarithm(), dialect })
+        let mut predictor =
+            Self { fit, weights: rows.numbers.pop(), rows, logarithm: fit.recipe.logarithm(), dialect };
+        let taken = [predictor.headings(), vec!["unusual".into()]].concat();
+        predictor
+            .rows
+            .kept
+            .iter_mut()
+            .filter(|(name, _)| taken.contains(name))
+            .for_each(|(name, _)| *name += "_observed");
+        Ok(predictor)
     }
 
     /// The new rows, with their lines, any response and the columns that were kept.

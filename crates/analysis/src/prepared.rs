@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 use std::sync::{Arc, OnceLock};
 
 use collinear_core::faer::Mat;
-use collinear_core::{Error as FitError, Moments, Outlier, OutlierSearch, Progress, Regression};
+use collinear_core::{Error as FitError, Fault, Moments, Outlier, OutlierSearch, Progress, Regression};
 use collinear_frame::{Design, Model, Omission, Values};
 use collinear_report::analysis::words::counted;
 use collinear_report::analysis::{Invocation, Subject, Summarised};
@@ -39,7 +39,13 @@ impl Prepared {
         let search = OutlierSearch::new((*prepared.x).as_ref()).derived(&derived);
         let search = prepared.design.y.as_deref().map_or(search, |y| search.response(y));
         let search = prepared.weights.as_deref().map_or(search, |weights| search.weights(weights));
-        Ok(Self { outliers: search.run().map_err(|error| prepared.explain(error))?, ..prepared })
+        let mut outliers = search.run().map_err(|error| prepared.explain(error))?;
+        // A median that was filled in breaks the pattern of collinear columns, through no fault of the file.
+        let marks = (0..prepared.x.ncols())
+            .filter(|&j| prepared.options.fill_missing && prepared.design.terms[j].starts_with("is.na("));
+        let is_filled = |row: usize| marks.clone().any(|j| prepared.x[(row, j)] == 1.0);
+        outliers.retain(|outlier| outlier.fault != Fault::BreaksPattern || !is_filled(outlier.row));
+        Ok(Self { outliers, ..prepared })
     }
 
     fn unsearched(mut design: Design, source: Source, options: DataOptions) -> Result<Self, Error> {

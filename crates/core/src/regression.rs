@@ -292,10 +292,13 @@ impl<'a> Regression<'a> {
         let (problem, used) = (self.problem()?, self.loaded()?.used.as_ref());
         let among_used = used.map(|used| errors.among(used, self.given_rows())).transpose()?;
         let errors = among_used.as_ref().unwrap_or(errors);
-        let Some(tamed) = taming::tamed(problem)? else { return inference::infer(problem, errors, terms) };
+        let Some((loss, tamed)) = self.loss.zip(taming::tamed(problem)?) else {
+            return inference::infer(problem, errors, None, terms);
+        };
         let among_tamed =
             tamed.rows.as_ref().map(|rows| errors.among(rows, problem.data.scales.rows)).transpose()?;
-        inference::infer(&taming::corrected(problem, tamed)?, among_tamed.as_ref().unwrap_or(errors), terms)
+        let (corrected, curvatures) = (taming::corrected(problem, tamed)?, taming::curvatures(loss, tamed));
+        inference::infer(&corrected, among_tamed.as_ref().unwrap_or(errors), Some(&curvatures), terms)
     }
 
     /// The covariance of a fit's slopes in their own units, s²·V·diag(f²/λ)·V', with its tuning

@@ -244,6 +244,17 @@ impl Setting {
         }
     }
 
+    /// Its options as they would be typed, each with its key.
+    pub fn typed(self) -> Vec<(&'static str, String)> {
+        let main = match self {
+            Self::Components(Components::Variance(share)) => Some(format!("{}%", 100.0 * share)),
+            _ => self.value().map(|value| value.to_string()).or(self.rule_name().map(String::from)),
+        };
+        let ratio =
+            if let Self::Net(net) = self { net.l1_ratio.map(|ratio| ratio.to_string()) } else { None };
+        self.keys().iter().zip([main, ratio]).filter_map(|(&key, text)| Some((key, text?))).collect()
+    }
+
     /// The parameter, if it is given as a number.
     pub fn value(self) -> Option<f64> {
         match self {

@@ -57,6 +57,16 @@ pub(crate) fn corrected<'a>(problem: &Problem<'a>, tamed: &Tamed<'a>) -> Result<
     Ok(with_response(problem, &tamed.estimate, tamed.estimate.correction)?.0)
 }
 
+/// ψ′ over its mean, for each of the tamed problem's rows.
+pub(crate) fn curvatures(loss: Loss, tamed: &Tamed<'_>) -> Vec<f64> {
+    let all: Vec<f64> =
+        tamed.estimate.weights.iter().map(|&weight| loss.curvature_at_weight(weight)).collect();
+    let kept =
+        tamed.rows.as_ref().map_or_else(|| all.clone(), |rows| rows.iter().map(|&row| all[row]).collect());
+    let mean = kept.iter().sum::<f64>() / kept.len() as f64;
+    kept.iter().map(|curvature| curvature / mean).collect()
+}
+
 fn estimate(problem: &Problem<'_>, loss: Loss) -> Result<Estimate, Error> {
     let (data, scales, rows) = (&problem.data, &problem.data.scales, problem.data.rows()?);
     if scales.width() >= scales.total_df() {

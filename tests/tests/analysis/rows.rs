@@ -220,3 +220,29 @@ fn an_edited_fit_is_refused_and_a_wide_one_is_smaller_than_its_data() {
     sandbox.succeed("fit wide.csv -y y --method ridge --k 1 --save wide.json");
     assert!(sandbox.read("wide.json").len() < sandbox.read("wide.csv").len());
 }
+
+#[test]
+fn suggested_commands_keep_the_method_and_filled_cells_are_no_outliers() {
+    let (sandbox, mut draw) = (classics(), uniforms(5));
+    let row = |i: usize| {
+        let a = if i == 3 { 1.5 } else { draw() };
+        let b = if i < 4 { "NA".into() } else { (a + 0.01 * draw()).to_string() };
+        format!("{a},{b},{}", 5.0 + a + 0.1 * draw())
+    };
+    let rows: Vec<String> = (0..60).map(row).collect();
+    scatter(&sandbox, "gaps.csv", "a,b,y", &rows);
+    assert_eq!(
+        json(&sandbox, "fit gaps.csv --formula log(y)~a+b --fill-missing --save fit.json")["outliers"],
+        serde_json::json!([])
+    );
+    assert!(
+        sandbox
+            .succeed("predict fit.json gaps.csv --keep y")
+            .starts_with("y_observed,prediction,lower,upper,y,")
+    );
+    sandbox.write("typo.csv", sandbox.read("gaps.csv") + "\n0.1,0.1,500");
+    assert_mentions(
+        &sandbox.succeed("fit typo.csv -y y -m ridge -k 0.1 --loss huber"),
+        &["--method ridge --k 0.1 --loss huber"],
+    );
+}

@@ -97,6 +97,7 @@ pub(crate) fn compare(
                 }
             }
         }
+        records.iter_mut().flatten().filter(|_| purpose != Use::Slopes).for_each(Record::end_repeat);
     }
 
     let best = records.iter().flatten().min_by(|a, b| a.rmse().total_cmp(&b.rmse()));

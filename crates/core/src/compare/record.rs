@@ -18,7 +18,7 @@ pub struct Score {
     pub std_error: f64,
     /// `rmse` less the best method's.
     pub excess: f64,
-    /// The standard error of `excess`, from paired errors.
+    /// The standard error of `excess`, from paired errors and from its spread between repeats.
     pub excess_std_error: f64,
     /// Whether `excess` is within two standard errors and 25% of the best error, or within 1% of it.
     /// The baseline is tied exactly when nothing predicts.
@@ -39,13 +39,15 @@ pub(super) struct Record {
     pub losses: Vec<f64>,
     /// The weights that were summed with them.
     pub weights: Vec<f64>,
+    /// Each repeat's sum of the losses, and of the weights.
+    pub repeats: Vec<(f64, f64)>,
     /// Each training set's standardised slopes, with the factor from their variance to a new sample's.
     pub slopes: Vec<(Vec<f64>, f64)>,
 }
 
 impl Record {
     pub fn new(units: usize) -> Self {
-        Self { losses: vec![0.0; units], weights: vec![0.0; units], slopes: Vec::new() }
+        Self { losses: vec![0.0; units], weights: vec![0.0; units], repeats: Vec::new(), slopes: Vec::new() }
     }
 
     /// Errors at the level of rounding count as zero, so that exact fits tie.
@@ -67,6 +69,7 @@ impl Record {
         let influence = |record: &Self| if record.rmse() > 0.0 { 0.5 / record.rmse() } else { 0.0 };
         let (own, other, excess) = (influence(self), influence(best), self.rmse() - best.rmse());
         let (_, excess_std_error) = self.pooled(|unit| self.losses[unit] * own - best.losses[unit] * other);
+        let excess_std_error = excess_std_error.hypot(self.luck_of_the_deal(best));
         let margin = (2.0 * excess_std_error).min(MOST_TIED * best.rmse()).max(NEGLIGIBLE * best.rmse());
 
         let (sets, width) = (self.slopes.len() as f64, self.slopes.first().map_or(0, |set| set.0.len()));
@@ -91,6 +94,27 @@ impl Record {
                 as f64
                 / sets,
         }
+    }
+
+    /// The standard error of the excess over `best` that is due to how the rows were dealt.
+    fn luck_of_the_deal(&self, best: &Self) -> f64 {
+        let rmse = |&(losses, weights): &(f64, f64)| (losses / weights).sqrt();
+        let excesses: Vec<f64> =
+            self.repeats.iter().zip(&best.repeats).map(|(own, best)| rmse(own) - rmse(best)).collect();
+        let (count, mean) = (excesses.len() as f64, excesses.iter().sum::<f64>() / excesses.len() as f64);
+        (excesses.iter().map(|excess| (excess - mean).powi(2)).sum::<f64>()
+            / (count * (count - 1.0).max(1.0)))
+        .sqrt()
+    }
+
+    /// Notes the sums of the repeat that has just been added.
+    pub fn end_repeat(&mut self) {
+        let before =
+            self.repeats.iter().fold((0.0, 0.0), |sums, repeat| (sums.0 + repeat.0, sums.1 + repeat.1));
+        self.repeats.push((
+            (self.losses.iter().sum::<f64>() - before.0).max(0.0),
+            self.weights.iter().sum::<f64>() - before.1,
+        ));
     }
 
     /// Σvalue/Σweight over the units, with the standard error of that ratio.

@@ -11,7 +11,7 @@ use rayon::prelude::*;
 
 use super::shortfall::shortfalls;
 use crate::error::{Error, Undefined, check_length};
-use crate::numeric::linalg::{product, scale_columns};
+use crate::numeric::linalg::{cholesky, product, scale_columns, solve_cholesky};
 use crate::numeric::vectors::{add_vectors, subtract_multiple};
 use crate::rows::{Column, Standardized};
 use crate::solver::Factor;
@@ -58,6 +58,22 @@ pub(super) struct Meat {
     pub df: f64,
     /// What each coefficient's variance is then multiplied by: NaN if it has none, and empty for no correction.
     pub corrections: Vec<f64>,
+}
+
+impl Meat {
+    /// B⁻¹MB⁻¹, for a robust fit's B = Σ qq'·ψ′/mean ψ′. Where the spread is uneven, the rows that the loss
+    /// stops listening to are not spread evenly over the predictors, so B is not the identity.
+    pub fn between_breads(mut self, z: Standardized<'_, '_>, factor: &Factor, curvatures: &[f64]) -> Self {
+        let mut bread = Basis::new(z, factor).weighted_products(|row, _| curvatures[row]);
+        // It is singular if a level has no row within the loss's bend, and the identity is then the best guess.
+        if let Some(root) = cholesky(bread.as_mut())
+            .filter(|root| root.diagonal().column_vector().iter().all(|&entry| entry > 1e-3))
+        {
+            solve_cholesky(root, self.matrix.as_mut());
+            solve_cholesky(root, self.matrix.as_mut().transpose_mut());
+        }
+        self
+    }
 }
 
 impl StandardErrors {
@@ -173,6 +189,11 @@ impl<'r, 'a> Basis<'r, 'a> {
 
     /// Σ qq'·e²/(1 − h)². A row of leverage 1 has no residual to go by, and gets s².
     fn hc3(&self, residuals: &[f64]) -> Mat<f64> {
+        self.weighted_products(|row, slack| if slack > 1e-9 { (residuals[row] / slack).powi(2) } else { 1.0 })
+    }
+
+    /// Σ qq'·`weight(row, 1 − h)`.
+    fn weighted_products(&self, weight: impl Fn(usize, f64) -> f64 + Sync) -> Mat<f64> {
         let size = self.from_z.ncols();
         let sums = add_vectors(self.z.fold_blocks(|rows, block, sums| {
             let mut q = product(block, self.from_z.as_ref());
@@ -186,14 +207,12 @@ impl<'r, 'a> Basis<'r, 'a> {
                 }
                 slacks.iter_mut().zip(q.col_as_slice(k)).for_each(|(slack, q)| *slack -= q * q);
             }
-            let sizes: Vec<f64> = slacks
-                .iter()
-                .zip(&residuals[rows])
-                .map(|(&slack, e)| if slack > 1e-9 { e / slack } else { 1.0 })
-                .collect();
-            (0..size)
-                .for_each(|k| q.col_as_slice_mut(k).iter_mut().zip(&sizes).for_each(|(q, size)| *q *= size));
-            let products = product(q.transpose(), q.as_ref());
+            let weights: Vec<f64> = rows.zip(slacks).map(|(row, slack)| weight(row, slack)).collect();
+            let mut weighted = q.clone();
+            (0..size).for_each(|k| {
+                weighted.col_as_slice_mut(k).iter_mut().zip(&weights).for_each(|(q, weight)| *q *= weight)
+            });
+            let products = product(q.transpose(), weighted.as_ref());
             sums.resize(size * size, 0.0);
             (0..size).for_each(|k| subtract_multiple(&mut sums[k * size..], -1.0, products.col_as_slice(k)));
         }));

@@ -88,10 +88,11 @@ pub struct Inference {
     pub df: f64,
 }
 
-/// Each of `terms` is a run of the caller's predictors.
+/// Each of `terms` is a run of the caller's predictors. A robust fit has `curvatures`.
 pub(crate) fn infer(
     problem: &Problem<'_>,
     errors: &StandardErrors,
+    curvatures: Option<&[f64]>,
     terms: &[Range<usize>],
 ) -> Result<Inference, Error> {
     let (scales, factor) = (&problem.data.scales, problem.data.factor()?);
@@ -111,7 +112,11 @@ pub(crate) fn infer(
             .collect();
         let residuals: Vec<f64> =
             problem.data.z()?.residuals(problem.response, &slopes).iter().map(|e| e / sigma).collect();
-        errors.meat(problem.data.z()?, factor, &residuals)?
+        let z = problem.data.z()?;
+        errors.meat(z, factor, &residuals)?.map(|meat| match curvatures {
+            Some(curvatures) => meat.between_breads(z, factor, curvatures),
+            None => meat,
+        })
     };
     let df = meat.as_ref().map_or(residual_df, |meat| meat.df);
     let sampling = Sampling { factor, coefficients: &fit.coefficients, sigma, meat, df };

@@ -134,6 +134,21 @@ fn hac_intervals_cover_the_slopes_of_trending_predictors() {
 }
 
 #[test]
+fn a_robust_fit_s_intervals_cover_under_an_uneven_spread() {
+    let mut covered = 0;
+    for seed in 0..200 {
+        let mut normal = normals(seed);
+        let x: Vec<[f64; 1]> = (0..150).map(|_| [normal()]).collect();
+        let y: Vec<f64> = x.iter().map(|[x]| (0.2 + x * x) * normal()).collect();
+        let data = Regression::new(&x, &y).loss(collinear_core::Loss::Huber);
+        let slope =
+            data.inference_with(&collinear_core::StandardErrors::Hc3, &[]).unwrap().slopes[0].unwrap();
+        covered += usize::from(slope.p_value().unwrap() > 0.05);
+    }
+    assert!(covered >= 178, "{covered} of 200");
+}
+
+#[test]
 fn intervals_widen_where_the_spread_does() {
     let (x, _) = sample(3, 4000, 2, 1.0);
     let mut normal = normals(8);

@@ -259,8 +259,13 @@ impl View for FitSummary<'_, '_> {
     fn document(&self, figures: Figures) -> Result<Document, Error> {
         let (subject, fit) = (self.subject, self.fit);
         let (fitted, details) = (fit.predict(subject.x)?, &*self.details);
-        let mut document =
-            subject.document(format!("{} of {}", fit.estimator().method().title(), subject.response_name()));
+        let loss =
+            fit.loss().map_or(String::new(), |loss| format!(", made robust by the {} loss", loss.name()));
+        let mut document = subject.document(format!(
+            "{} of {}{loss}",
+            fit.estimator().method().title(),
+            subject.response_name()
+        ));
         let is_due = figures == Figures::Draw && !Validated::is_quick(fit);
         let late = if is_due { Validated::new(self.regression, fit)? } else { None };
         if let Some(validated) = details.validated.as_ref().or(late.as_ref()) {

@@ -98,10 +98,11 @@ impl Review {
             ));
             changes
         };
-        let method = fit.estimator().method().name();
-        let method = [("method", method)];
-        let method = if fit.estimator() == Estimator::Ols { &[][..] } else { &method };
-        rows.describe(document, effect, "fit", method);
+        let (estimator, tuning) = (fit.estimator(), fit.estimator().setting().typed());
+        let method = (estimator != Estimator::Ols).then(|| ("method", estimator.method().name()));
+        let options = method.into_iter().chain(tuning.iter().map(|(key, text)| (*key, text.as_str())));
+        let options: Vec<_> = options.chain(fit.loss().map(|loss| ("loss", loss.name()))).collect();
+        rows.describe(document, effect, "fit", &options);
         if self.suggests_robust {
             let robust = subject.invocation.dialect.option("loss", "mm");
             document.paragraph(format!("To weight such rows down instead, add {robust}."));
