@@ -119,19 +119,25 @@ fn period(column: &SideColumn) -> Option<Period> {
     (is_time && 10 * missing <= values.len()).then(|| Period { values: times(&column.values), is_date })
 }
 
+/// What may follow a unit's name in the name of its label.
+const NUMBERINGS: [&str; 8] = ["id", "no", "nr", "num", "number", "code", "key", "index"];
+
 /// Text does, and numbers do by their name or by counting up.
 pub(crate) fn looks_like_units(column: &SideColumn) -> bool {
     let Values::Numbers(values) = &column.values else { return true };
-    let is_unit = |word: String| {
+    let is_unit = |word: &str| {
         UNITS.split_whitespace().any(|unit| word == unit || word.strip_suffix("id") == Some(unit))
     };
+    // `firm` and `firm_no` are labels, and `firm_size` is a quantity.
+    let last_word =
+        words(&column.name).filter(|word| !word.is_empty() && !NUMBERINGS.contains(&word.as_str())).last();
     let counts_up = || match distinct(values)[..] {
         ref all @ [first, .., last] => {
             all.len() >= COUNTED_UNITS && first >= 0.0 && last <= 1.5 * all.len() as f64
         }
         _ => false,
     };
-    column.is_identifier || words(&column.name).any(is_unit) || counts_up()
+    column.is_identifier || last_word.is_some_and(|word| is_unit(&word)) || counts_up()
 }
 
 fn words(name: &str) -> impl Iterator<Item = String> {

@@ -216,7 +216,15 @@ impl Prepared {
 
     /// A number that labels a panel's units is no quantity, so it is a predictor only if the formula names it.
     fn leave_out_numbered_units(&mut self) {
-        let is_named = |name: &str| matches!(&self.options.model, Model::Formula(formula) if formula.to_lowercase().contains(&name.to_lowercase()));
+        let is_named = |name: &str| {
+            let Model::Formula(formula) = &self.options.model else { return false };
+            let (formula, name) = (formula.to_lowercase(), name.to_lowercase());
+            let continues = |c: char| c.is_alphanumeric() || c == '_' || c == '.';
+            formula.match_indices(&name).any(|(start, _)| {
+                !formula[..start].ends_with(continues)
+                    && !formula[start + name.len()..].starts_with(continues)
+            })
+        };
         let numbering = self.design.side.iter().filter(|column| {
             column.in_model && !is_named(&column.name) && self.structure.numbers_units(column)
         });

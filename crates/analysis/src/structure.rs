@@ -44,6 +44,8 @@ struct Groups {
     column: Option<String>,
     codes: Vec<u32>,
     count: usize,
+    /// Whether each has its own level in the model, so that a new one cannot be predicted.
+    are_terms: bool,
 }
 
 #[derive(Clone)]
@@ -73,7 +75,12 @@ pub(crate) struct Structure {
 
 impl Groups {
     fn new(column: Option<&str>, codes: Vec<u32>) -> Self {
-        Self { column: column.map(Into::into), count: codes.iter().collect::<HashSet<_>>().len(), codes }
+        Self {
+            column: column.map(Into::into),
+            count: codes.iter().collect::<HashSet<_>>().len(),
+            codes,
+            are_terms: false,
+        }
     }
 
     fn name(&self) -> &str {
@@ -100,7 +107,10 @@ impl Structure {
         let mut structure =
             Self { horizon: options.horizon, is_time_given: time.is_some(), ..Self::default() };
         let given_time = time.map(|time| Timeline::new(&time.name, times(&time.values)));
-        let given_groups = group.map(|group| Groups::new(Some(&group.name), codes(&group.values)));
+        let given_groups = group.map(|group| Groups {
+            are_terms: group.in_model && matches!(group.values, Values::Categories { .. }),
+            ..Groups::new(Some(&group.name), codes(&group.values))
+        });
         if options.independent || design.y.is_none() {
             return Ok(Self { spare_time: given_time, spare_groups: given_groups, ..structure });
         }
@@ -237,15 +247,22 @@ impl Structure {
         let units = self.groups.as_ref().map(|groups| groups.codes.clone());
         match self.forward() {
             Some(time) => Splits::Time { periods: time.periods.clone(), horizon: self.horizon, units },
-            None => units.map_or(Splits::Independent, Splits::Groups),
+            None => {
+                units.filter(|_| self.held_out_groups().is_some()).map_or(Splits::Independent, Splits::Groups)
+            }
         }
+    }
+
+    /// The groups, if a model fitted to some can predict the others.
+    fn held_out_groups(&self) -> Option<&Groups> {
+        self.groups.as_ref().filter(|groups| !groups.are_terms)
     }
 
     /// The time, if validation goes forward in it.
     fn forward(&self) -> Option<&Timeline> {
-        self.time
-            .as_ref()
-            .filter(|time| self.groups.is_none() || time.count >= FEWEST_PERIODS || self.horizon.is_some())
+        self.time.as_ref().filter(|time| {
+            self.held_out_groups().is_none() || time.count >= FEWEST_PERIODS || self.horizon.is_some()
+        })
     }
 
     /// The kind of standard error that suits the rows.
@@ -280,7 +297,7 @@ impl Structure {
 
     /// One sentence on what was found and done, with the standard errors that a result shows, if any.
     pub fn sentence(&self, errors: Option<ErrorKind>) -> Option<String> {
-        let validation = match (self.forward(), &self.groups) {
+        let validation = match (self.forward(), self.held_out_groups()) {
             (Some(time), _) => {
                 let horizon = Splits::horizon(self.horizon, time.count);
                 Some(format!("validation predicts up to {} ahead", counted(horizon, "period")))

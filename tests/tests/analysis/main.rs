@@ -3,6 +3,7 @@
 mod bad_rows;
 mod compare;
 mod diagnose;
+mod discrete;
 mod failures;
 mod fit;
 mod last_steps;

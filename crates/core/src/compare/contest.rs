@@ -45,11 +45,20 @@ pub(crate) fn compare(
     let mut plans: Vec<_> = problem.plans(repeats)?.into_iter().map(|plan| (plan, Use::Both)).collect();
     let (folds, repeats) = (plans[0].0.cuts.len(), plans.len());
     let (unit_of, units) = match problem.splits() {
-        Splits::Groups(groups) => renumbered(groups.iter().copied()),
+        Splits::Groups(groups) => match renumbered(groups.iter().copied()) {
+            (_, ..3) => return Err(Error::Splits("a comparison needs at least three groups")),
+            numbered => numbered,
+        },
         Splits::Time { periods, .. } => {
+            let blocks = Plan::time_blocks(periods, 2 * TIME_BLOCKS);
             plans[0].1 = Use::Errors;
             plans.push((Plan::time_blocks(periods, TIME_BLOCKS), Use::Slopes));
-            (Plan::time_blocks(periods, 2 * TIME_BLOCKS).part_of, 2 * TIME_BLOCKS)
+            match blocks.parts {
+                ..3 => return Err(Error::Splits("a comparison needs at least three periods")),
+                // One period is held out, and one unit has no standard error.
+                3 => ((0..scales.rows as u32).collect(), scales.rows),
+                _ => (blocks.part_of, 2 * TIME_BLOCKS),
+            }
         }
         _ => ((0..scales.rows as u32).collect(), scales.rows),
     };

@@ -32,6 +32,7 @@ pub struct HeldOutPredictions {
 }
 
 /// One row's error. A weighted row's is scaled to that of a row of the mean weight.
+#[derive(Clone)]
 struct Residual {
     row: usize,
     predicted: f64,
@@ -112,13 +113,18 @@ pub(crate) fn calibrate(problem: &Problem<'_>, fit: &Fit, may_be_uneven: bool) -
             },
             is_positive: !spread.is_even() && y.len() >= SURELY_POSITIVE && y.iter().all(|&y| y > 0.0),
             spread: spread.clone(),
-            ..plain(mean_square(&residuals).max(mean_square(latest(problem.splits(), &residuals))).sqrt(), df)
+            ..plain(
+                mean_square(&residuals).max(mean_square(&latest(problem.splits(), &residuals))).sqrt(),
+                df,
+            )
         })
     };
     // Leaving out one row measures nothing where its twins or neighbours stay in.
-    let distances = match (pattern.rest.is_some() || !problem.has_independent_rows()) && !residuals.is_empty()
+    // A row whose own level was held out with it is infinitely far, which sets no limit.
+    let held_out: Vec<f64> = residuals.iter().map(|it| it.distance).filter(|far| far.is_finite()).collect();
+    let distances = match (pattern.rest.is_some() || !problem.has_independent_rows()) && !held_out.is_empty()
     {
-        true => residuals.iter().map(|it| it.distance).collect(),
+        true => held_out,
         false => left_out_distances(problem, &pattern)?,
     };
     Ok(Forecaster { plane: fit.plane.clone(), distance_limit: distance_limit(distances), pattern, error })
@@ -126,11 +132,11 @@ pub(crate) fn calibrate(problem: &Problem<'_>, fit: &Fit, may_be_uneven: bool) -
 
 /// The last fifth of a series' held-out residuals, which are nearest to what will be predicted. A
 /// series' errors change size over time, so its intervals are never narrower than these call for.
-fn latest<'r>(splits: &Splits, residuals: &'r [Residual]) -> &'r [Residual] {
-    match splits {
-        Splits::Time { .. } => &residuals[residuals.len() * 4 / 5..],
-        _ => residuals,
-    }
+fn latest(splits: &Splits, residuals: &[Residual]) -> Vec<Residual> {
+    let Splits::Time { periods, .. } = splits else { return residuals.to_vec() };
+    let mut times: Vec<f64> = residuals.iter().map(|it| periods[it.row]).collect();
+    let (_, &mut first, _) = times.select_nth_unstable_by(residuals.len() * 4 / 5, f64::total_cmp);
+    residuals.iter().filter(|it| periods[it.row] >= first).cloned().collect()
 }
 
 /// Least squares' leave-one-out residuals e/(1 − h), which need no refit.

@@ -99,7 +99,15 @@ fn names_samples(label: &Label, groups: &Codes, y: &[f64]) -> bool {
         pairs.sort_unstable_by_key(|pair| pair.0);
         pairs.is_sorted_by(|a, b| a.1 <= b.1) || pairs.is_sorted_by(|a, b| a.1 >= b.1)
     };
-    20 * differing <= y.len() - groups.count && (label.is_identifier || !is_the_response())
+    // A response that is nearly always the same is constant within any groups.
+    let beats_chance = || {
+        let mut sorted = y.to_vec();
+        sorted.sort_unstable_by(f64::total_cmp);
+        let share = |tied: &[f64]| tied.len() as f64 / y.len() as f64;
+        let chance = 1.0 - sorted.chunk_by(|a, b| a == b).map(|tied| share(tied).powi(2)).sum::<f64>();
+        5.0 * differing as f64 <= chance * (y.len() - groups.count) as f64
+    };
+    20 * differing <= y.len() - groups.count && beats_chance() && (label.is_identifier || !is_the_response())
 }
 
 /// A first fit that takes the rows as independent: least squares, or with few rows, ridge.

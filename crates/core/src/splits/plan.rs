@@ -55,11 +55,9 @@ impl Plan {
         match splits {
             Splits::Auto | Splits::Independent if z.height() >= HASHED_FROM.max(100 * folds.count) => {
                 let seeded = |repeat: usize| Folds { seed: folds.seed ^ scramble(repeat as u64), ..folds };
-                let hashed = |repeat| {
-                    Self::folds(folds.count, hashed_folds(z.rows, response, seeded(repeat)))
-                        .without_empty_parts()
-                };
-                (0..repeats).map(hashed).collect()
+                let hashed =
+                    |repeat| Self::folds(folds.count, hashed_folds(z.rows, response, seeded(repeat)));
+                Ok((0..repeats).map(hashed).collect())
             }
             Splits::Auto | Splits::Independent => {
                 let mut order = content_order(z, response);
@@ -181,19 +179,6 @@ impl Plan {
         };
         Ok(Self { parts, cuts: splits.iter().map(cut).collect(), part_of })
     }
-
-    /// Copies of one row share their hash, so few distinct rows can leave a fold empty.
-    fn without_empty_parts(self) -> Result<Self, Error> {
-        let mut is_used = vec![false; self.parts];
-        self.part_of.iter().for_each(|&part| is_used[part as usize] = true);
-        if !is_used.contains(&false) {
-            return Ok(self);
-        }
-        match renumbered(self.part_of) {
-            (_, ..2) => Err(Error::Splits("they are all alike; give rows that differ")),
-            (part_of, parts) => Ok(Self::folds(parts, part_of)),
-        }
-    }
 }
 
 impl Folds {
@@ -233,12 +218,31 @@ pub(crate) fn hashed_folds(rows: &Rows<'_>, response: usize, folds: Folds) -> Ve
             }
         }
         let hash = |(sum, &y): (u64, &f64)| scramble(scramble(sum ^ folds.seed).wrapping_add(mix(y)));
-        sums.into_iter()
-            .zip(&y[run])
-            .map(|pair| (((hash(pair) >> 32) * folds.count as u64) >> 32) as u32)
-            .collect::<Vec<_>>()
+        sums.into_iter().zip(&y[run]).map(hash).collect::<Vec<_>>()
     });
-    chunks.concat()
+    let mut hashes = chunks.concat();
+    tell_copies_apart(&mut hashes);
+    hashes.into_iter().map(|hash| (((hash >> 32) * folds.count as u64) >> 32) as u32).collect()
+}
+
+/// Rehashes each later copy of a hash with its number. Discrete data repeat their rows, and holding
+/// out all copies together would leave only the other responses to learn from.
+fn tell_copies_apart(hashes: &mut [u64]) {
+    // Two bit sets find the few hashes that may repeat, so that only those are counted.
+    let words = (hashes.len() / 4).next_power_of_two();
+    let place = |hash: u64| ((hash >> 6) as usize & (words - 1), 1_u64 << (hash & 63));
+    let (mut once, mut twice) = (vec![0_u64; words], vec![0_u64; words]);
+    for (word, bit) in hashes.iter().map(|&hash| place(hash)) {
+        twice[word] |= once[word] & bit;
+        once[word] |= bit;
+    }
+    let mut seen = HashMap::new();
+    for hash in hashes.iter_mut().filter(|hash| twice[place(**hash).0] & place(**hash).1 != 0) {
+        let earlier = *seen.entry(*hash).and_modify(|count| *count += 1).or_insert(0_u64);
+        if earlier > 0 {
+            *hash = scramble(hash.wrapping_add(earlier));
+        }
+    }
 }
 
 /// Labels replaced by 0, 1, … in the order in which they first appear, and how many there are.
