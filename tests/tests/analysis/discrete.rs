@@ -29,7 +29,7 @@ fn a_panel_keeps_a_quantity_that_is_constant_within_its_units() {
         format!("{},{},{size},{x},{}", i / 12 + 1, 2000 + i % 12, 0.1 * size as f64 + x + noise)
     });
     let fit = json(&sandbox, "fit data.csv -y firm_value --group firm --time year");
-    assert!(fit["r_squared"].as_f64().unwrap() > 0.99);
+    assert!(fit["r2"].as_f64().unwrap() > 0.99);
 }
 
 #[test]

@@ -153,7 +153,7 @@ impl<'a, 'r> ComparisonSummary<'a, 'r> {
             table.row([label, rmse, excess].into_iter().chain(stability.into_iter().flatten()));
         }
         let baseline = if self.subject.intercept { "the mean" } else { "zero" };
-        table.note(format!("* Tied with the best: within two paired standard errors and 25%, or within 1%. The baseline predicts {baseline}."));
+        table.note(format!("* Tied with the best: within two paired standard errors and 25%, or within 1%. The baseline predicts {baseline}, and is tied unless the best reliably beats it."));
         table.note(
             "Instability is how far the standardised slopes would move in a new sample, relative to their size. \
              Unsure signs counts the slopes that could change sign there.",
