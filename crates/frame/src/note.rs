@@ -184,7 +184,7 @@ impl Note {
                 format!("Dropped {} with no earlier period for lag() or diff().", counted(*rows, "row"))
             }
             Self::Filled(columns) => format!(
-                "Filled missing numbers with the training median, and made missing categories a level ({}).",
+                "Filled missing numbers with the training median, marked by an is.na() term, and made missing categories a level ({}).",
                 counts(columns)
             ),
             Self::RowsIncomplete { rows, first_line, numbering } => format!(
