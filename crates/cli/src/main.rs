@@ -1,36 +1,38 @@
 //! The `collinear` program.
 
-use std::alloc::{GlobalAlloc, Layout, System};
+use std::alloc::{GlobalAlloc, Layout};
 use std::io::{self, Write};
 use std::process::{self, ExitCode};
+
+use mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
     collinear::run(std::env::args_os())
 }
 
-/// The system's allocator, but running out of memory is an ordinary error and not an abort.
+/// mimalloc, which reuses freed memory and asks for large pages. Running out of memory is an ordinary error and not an abort.
 struct Allocator;
 
 #[global_allocator]
 static ALLOCATOR: Allocator = Allocator;
 
-// SAFETY: every call goes to `System` unchanged, and nothing here unwinds or allocates.
+// SAFETY: every call goes to `MiMalloc` unchanged, and nothing here unwinds or allocates.
 #[allow(unsafe_code)]
 unsafe impl GlobalAlloc for Allocator {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        granted(unsafe { System.alloc(layout) })
+        granted(unsafe { MiMalloc.alloc(layout) })
     }
 
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
-        granted(unsafe { System.alloc_zeroed(layout) })
+        granted(unsafe { MiMalloc.alloc_zeroed(layout) })
     }
 
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
-        granted(unsafe { System.realloc(block, layout, size) })
+        granted(unsafe { MiMalloc.realloc(block, layout, size) })
     }
 
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
-        unsafe { System.dealloc(block, layout) }
+        unsafe { MiMalloc.dealloc(block, layout) }
     }
 }
 

@@ -9,7 +9,7 @@ use crate::error::{Error, MAX_RANK, check_length};
 use crate::moments::Moments as Sums;
 use crate::numeric::linalg::column;
 use crate::rows::{Predictors, Rows, summarise};
-use crate::splits::{Folds, HASHED_FROM, hashed_folds};
+use crate::splits::{Folds, hashed_folds};
 
 /// What a fit needs of any number of rows: their cross-products to about 30 digits, fold by fold.
 ///
@@ -133,7 +133,7 @@ impl Moments {
 
     /// As many as [`Regression`](crate::Regression) deals by shuffling, or would find too few for moments.
     fn most_kept(&self) -> usize {
-        HASHED_FROM.max(100 * self.folds.count)
+        self.folds.hashed_from()
     }
 
     fn add_parts(&mut self, parts: &[Sums]) -> Result<(), Error> {

@@ -3,16 +3,18 @@
 use crate::error::{Error, Undefined};
 use crate::fit::{Fit, Warning};
 use crate::held_out::{Answers, held_out};
-use crate::method::{Estimator, Method};
+use crate::method::{Estimator, Method, count_on};
 use crate::problem::{Need, Problem};
-use crate::setting::{Components, LassoPenalty, Setting};
-use crate::solver::{Route, Solution, least_squares, quick_solution};
-use crate::spectral::{Filter, RidgeRule, Spectrum};
-use crate::{sparse, taming};
+use crate::setting::{Components, LassoPenalty, Setting, Tuning};
+use crate::solver::{Route, Solution, intercept_alone, least_squares, quick_solution};
+use crate::spectral::{Filter, HeldOut, Holdout, RidgeRule, Spectrum};
+use crate::{krylov_folds, sparse, taming};
 
 /// From this many rows a criterion is so flat that rounding moves its minimum. A searched parameter is
 /// then cut to four digits, so that the same rows in another order, or in batches, give the same fit.
 const FLAT_FROM: usize = 500;
+/// Predictors from which a search on a rough spectrum, and then a quick route, save time.
+const ROUGH_FROM: usize = 64;
 
 /// One value of a tuning parameter, and what its rule makes of it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -28,9 +30,69 @@ pub struct CurvePoint {
 
 pub(crate) fn fit(problem: &Problem<'_>, estimator: &Estimator) -> Result<Fit, Error> {
     estimator.validate()?;
-    match problem.loss.map_or_else(|| quick_solution(&problem.data, problem.response, estimator), |_| None) {
-        Some(solution) => Ok(finish(problem, *estimator, solution, None)),
-        None => Ok(fit_all(problem, &[*estimator])?.remove(0)),
+    if problem.loss.is_some() {
+        return Ok(fit_all(problem, &[*estimator])?.remove(0));
+    }
+    let estimator = resolved(problem, *estimator);
+    let quick = |estimator: &Estimator| quick_solution(&problem.data, problem.response, estimator);
+    match quick_tuning(problem, &estimator)? {
+        Some((tuning, warnings)) => {
+            let fixed = estimator.at(tuning);
+            let by_spectrum = || Ok::<_, Error>(filtered(problem, &[filter(problem, &fixed)?])?.remove(0));
+            Ok(finish(problem, estimator, quick(&fixed).map_or_else(by_spectrum, Ok)?, warnings))
+        }
+        None => match quick(&estimator) {
+            Some(solution) => Ok(finish(problem, estimator, solution, Vec::new())),
+            None => Ok(fit_all(problem, &[estimator])?.remove(0)),
+        },
+    }
+}
+
+/// What a search chooses, with its warnings, if it can do without the exact spectrum of all the rows.
+fn quick_tuning(
+    problem: &Problem<'_>,
+    estimator: &Estimator,
+) -> Result<Option<(Tuning, Vec<Warning>)>, Error> {
+    if let Some(curve) = krylov_curve(problem, estimator)? {
+        let count = count_on(curve, estimator.setting()) as usize;
+        return Ok(Some((
+            Tuning::Components(count),
+            Vec::from_iter((count == 0).then_some(Warning::FullShrinkage)),
+        )));
+    }
+    let (scales, rule) = (&problem.data.scales, estimator.ridge_rule());
+    let has_quick_route = match estimator.method() {
+        Method::Ridge => rule.is_some_and(RidgeRule::is_search),
+        Method::Pcr => estimator.cross_validates(),
+        _ => false,
+    };
+    if !has_quick_route || scales.rows < FLAT_FROM || scales.width() < ROUGH_FROM || problem.data.z().is_err()
+    {
+        return Ok(None);
+    }
+    let held_out = held_out_for(problem, estimator)?;
+    let Some(decomposition) = problem.data.rough_decomposition()? else { return Ok(None) };
+    let parameter =
+        tune(Answers { problem, decomposition, held_out, rotated: Vec::new() }, estimator)?.parameter();
+    let spectrum = &decomposition.spectra[problem.response];
+    let tuning = match rule {
+        // As k nears 0, a row of leverage 1 has a ratio of two rounding errors for its residual.
+        Some(RidgeRule::Loo) if parameter < 1e-3 * spectrum.eigenvalues()[spectrum.rank() - 1] => {
+            return Ok(None);
+        }
+        Some(_) => Tuning::K(parameter),
+        None => Tuning::Components(parameter as usize),
+    };
+    Ok(Some((tuning, tuning_warnings(estimator, parameter, spectrum))))
+}
+
+fn krylov_curve<'p>(
+    problem: &'p Problem<'_>,
+    estimator: &Estimator,
+) -> Result<Option<&'p [(f64, f64)]>, Error> {
+    match (estimator.method(), estimator.setting().holdout()) {
+        (Method::Pls, Some(Holdout::Splits)) => krylov_folds::curve(problem),
+        _ => Ok(None),
     }
 }
 
@@ -42,33 +104,39 @@ pub(crate) fn fit_all(problem: &Problem<'_>, estimators: &[Estimator]) -> Result
         let fits = fit_all(taming::seen(problem)?, estimators)?;
         return Ok(fits.into_iter().map(|fit| fit.made_robust(problem.loss, data, response)).collect());
     }
-    let (mut fits, mut filters, mut filtered) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut fits, mut filters, mut places) = (Vec::new(), Vec::new(), Vec::new());
     for estimator in estimators {
         estimator.validate()?;
         let estimator = resolved(problem, *estimator);
         let solution = match estimator.method() {
             Method::Ols => Some(least_squares(data, response)?),
-            Method::Baseline => {
-                let (slopes, df) = (vec![0.0; data.scales.width()], (0.0, data.scales.total_df() as f64));
-                Some(Solution::new(Route::CrossProducts, slopes, 0.0, data.scales.tss(response), df))
-            }
+            Method::Baseline => Some(intercept_alone(&data.scales, response)),
             _ if let Some(net) = estimator.setting().net() => Some(sparse::solve(problem, net)?),
             _ => {
                 filters.push(filter(problem, &estimator)?);
-                filtered.push((fits.len(), estimator));
+                places.push((fits.len(), estimator));
                 None
             }
         };
-        fits.push(solution.map(|solution| finish(problem, estimator, solution, None)));
+        fits.push(solution.map(|solution| finish(problem, estimator, solution, Vec::new())));
     }
     if !filters.is_empty() {
-        let decomposition = data.decomposition()?;
-        let solutions = decomposition.solutions(data.z().ok(), Route::Spectrum, response, &filters);
-        for ((place, estimator), solution) in filtered.into_iter().zip(solutions) {
-            fits[place] = Some(finish(problem, estimator, solution, Some(&decomposition.spectra[response])));
+        let spectrum = &data.decomposition()?.spectra[response];
+        for ((place, estimator), solution) in places.into_iter().zip(filtered(problem, &filters)?) {
+            let warnings = tuning_warnings(&estimator, solution.parameter, spectrum);
+            fits[place] = Some(finish(problem, estimator, solution, warnings));
         }
     }
     Ok(fits.into_iter().flatten().collect())
+}
+
+fn filtered(problem: &Problem<'_>, filters: &[Filter]) -> Result<Vec<Solution>, Error> {
+    Ok(problem.data.decomposition()?.solutions(
+        problem.data.z().ok(),
+        Route::Spectrum,
+        problem.response,
+        filters,
+    ))
 }
 
 /// The estimator with its default rule spelled out. Only such a default looks for replicates.
@@ -117,29 +185,44 @@ pub(crate) fn curve(
     let estimator = Some(resolved(problem, *estimator))
         .filter(searches)
         .unwrap_or_else(|| resolved(problem, estimator.method().estimator()));
-    let mut answers = answers(problem, &estimator)?;
-    let (spectrum, unit) =
-        (&answers.decomposition.spectra[problem.response], problem.data.scales.mean_weight());
+    let unit = problem.data.scales.mean_weight();
     let point = |(parameter, error, std_error): (f64, f64, Option<f64>)| CurvePoint {
         parameter,
         error: error / unit,
         std_error: std_error.map(|std_error| std_error / unit),
     };
-    Ok((estimator, estimator.curve(spectrum, &mut answers).into_iter().map(point).collect()))
+    let points = match krylov_curve(problem, &estimator)? {
+        Some(curve) => {
+            curve.iter().zip(0..).map(|(it, count)| (f64::from(count), it.0, Some(it.1))).collect()
+        }
+        None => {
+            let mut answers = answers(problem, &estimator)?;
+            estimator.curve(&answers.decomposition.spectra[problem.response], &mut answers)
+        }
+    };
+    Ok((estimator, points.into_iter().map(point).collect()))
 }
 
-fn answers<'p, 'a>(problem: &'p Problem<'a>, estimator: &Estimator) -> Result<Answers<'p, 'a>, Error> {
+/// The splits that a rule needs. They come before any decomposition, since their moments add up to
+/// those of all the rows.
+fn held_out_for<'p>(problem: &'p Problem<'_>, estimator: &Estimator) -> Result<&'p [HeldOut<f64>], Error> {
     if need(estimator) == Need::Rows {
         problem.data.rows()?;
     }
-    // The splits come first, since their moments add up to those of all the rows.
-    let held_out = estimator.setting().holdout().map_or(Ok(&[][..]), |holdout| held_out(problem, holdout))?;
+    estimator.setting().holdout().map_or(Ok(&[]), |holdout| held_out(problem, holdout))
+}
+
+fn answers<'p, 'a>(problem: &'p Problem<'a>, estimator: &Estimator) -> Result<Answers<'p, 'a>, Error> {
+    let held_out = held_out_for(problem, estimator)?;
     Ok(Answers { problem, decomposition: problem.data.decomposition()?, held_out, rotated: Vec::new() })
 }
 
 fn filter(problem: &Problem<'_>, estimator: &Estimator) -> Result<Filter, Error> {
-    let mut answers = answers(problem, estimator)?;
-    let spectrum = &answers.decomposition.spectra[problem.response];
+    tune(answers(problem, estimator)?, estimator)
+}
+
+fn tune(mut answers: Answers<'_, '_>, estimator: &Estimator) -> Result<Filter, Error> {
+    let spectrum = &answers.decomposition.spectra[answers.problem.response];
     if let Some(Components::Count(requested)) = estimator.components()
         && requested > spectrum.rank()
     {
@@ -152,7 +235,8 @@ fn filter(problem: &Problem<'_>, estimator: &Estimator) -> Result<Filter, Error>
         && estimator.ridge_rule().is_some_and(RidgeRule::is_search)
         && ![none, most].contains(&filter.parameter())
     {
-        estimator.method().set(four_digits(filter.parameter()), spectrum, &mut filter);
+        // What counts is the distance from no shrinkage, which for Liu's d is 1 − d.
+        estimator.method().set(none + four_digits(filter.parameter() - none), spectrum, &mut filter);
     }
     match estimator.ridge_rule() {
         Some(rule) if filter.parameter().is_nan() => {
@@ -180,11 +264,9 @@ fn finish(
     problem: &Problem<'_>,
     estimator: Estimator,
     solution: Solution,
-    spectrum: Option<&Spectrum>,
+    mut warnings: Vec<Warning>,
 ) -> Fit {
-    let mut warnings =
-        spectrum.map_or(Vec::new(), |spectrum| tuning_warnings(&estimator, solution.parameter, spectrum));
-    let is_tuned = estimator.cross_validates() || estimator.ridge_rule().is_some();
+    let is_tuned = is_tuned(&estimator);
     if estimator.setting().net().is_some() && estimator.setting().value().is_none() {
         if solution.slopes.iter().all(|&slope| slope == 0.0) {
             warnings.push(Warning::FullShrinkage);
@@ -193,7 +275,7 @@ fn finish(
         }
     }
     let validation = is_tuned.then(|| problem.splits().validation());
-    let follows_splits = estimator.setting().holdout() == Some(crate::spectral::Holdout::Splits);
+    let follows_splits = estimator.setting().holdout() == Some(Holdout::Splits);
     if is_tuned && !follows_splits && !problem.has_independent_rows() {
         warnings.push(Warning::RuleIgnoresSplits);
     }
@@ -207,9 +289,13 @@ fn finish(
     )
 }
 
+fn is_tuned(estimator: &Estimator) -> bool {
+    estimator.cross_validates() || estimator.ridge_rule().is_some()
+}
+
 fn tuning_warnings(estimator: &Estimator, parameter: f64, spectrum: &Spectrum) -> Vec<Warning> {
     let (none, most) = estimator.method().ends(spectrum);
-    let is_tuned = estimator.cross_validates() || estimator.ridge_rule().is_some();
+    let is_tuned = is_tuned(estimator);
     let (lambda, count) = (spectrum.eigenvalues(), parameter as usize);
     let splits_a_tie =
         || count > 0 && lambda.get(count).is_some_and(|&next| next > lambda[count - 1] * (1.0 - 1e-8));

@@ -10,6 +10,7 @@ use crate::moments::Moments;
 use crate::numeric::chunks::{blocks, try_once};
 use crate::numeric::vectors::{add_vectors, subtract_multiple};
 use crate::problem::{Need, Partition, Problem};
+use crate::progress::Stage;
 use crate::rows::{Rows, Scales, Standardized};
 use crate::simd;
 use crate::solver::{Decomposition, Reduction};
@@ -50,7 +51,7 @@ impl Judges {
         })
     }
 
-    fn of_rows(rows: &Rows<'_>, training: &Scales) -> Self {
+    pub fn of_rows(rows: &Rows<'_>, training: &Scales) -> Self {
         let mut z = training.standardize(rows.x());
         let mut y: Vec<f64> = rows.y(0).iter().map(|&y| training.responses[0].centre(y)).collect();
         for (i, root) in rows.roots().unwrap_or_default().iter().enumerate() {
@@ -61,10 +62,14 @@ impl Judges {
     }
 
     fn seen_by(self, training: &Reduction<'_>) -> Result<HeldOut<f64>, Error> {
-        let decomposition = training.decomposition()?;
-        let scores = decomposition.scores(training.z().ok(), self.z.as_ref());
+        Ok(self.along(training.decomposition()?, training.z().ok()))
+    }
+
+    /// As a `decomposition` of the training rows `z` sees them.
+    pub fn along(self, decomposition: &Decomposition, z: Option<Standardized<'_, '_>>) -> HeldOut<f64> {
+        let scores = decomposition.scores(z, self.z.as_ref());
         let scores = (0..scores.ncols()).flat_map(|j| scores.col_as_slice(j)).copied().collect();
-        Ok(HeldOut { training: decomposition.spectra[0].clone(), scores, response: self.y, rows: self.rows })
+        HeldOut { training: decomposition.spectra[0].clone(), scores, response: self.y, rows: self.rows }
     }
 }
 
@@ -73,7 +78,7 @@ pub(crate) fn held_out<'p>(problem: &'p Problem<'_>, holdout: Holdout) -> Result
     let by_splits = || {
         let partition = problem.partition()?;
         let (cuts, copies_rows) = (&partition.plan.cuts, Problem::copies_rows(partition, Need::Moments));
-        problem.map_training_sets(cuts, copies_rows, &problem.counter(cuts.len()), |cut| {
+        problem.map_training_sets(cuts, copies_rows, &problem.counter(Stage::Tuning, cuts.len())?, |cut| {
             let training = problem.training(partition, cut, Need::Moments)?;
             Judges::of_cut(problem, partition, cut, &training.data.scales)?.seen_by(&training.data)
         })
@@ -101,7 +106,7 @@ fn by_row(problem: &Problem<'_>) -> Result<Vec<HeldOut<f64>>, Error> {
     };
     let is_tall = n > scales.width() + 2;
     let runs: Vec<_> = blocks(0..n, if is_tall { n.isqrt() } else { 1 }).collect();
-    let folds = problem.map_training_sets(&runs, true, &problem.counter(runs.len()), |run| {
+    let folds = problem.map_training_sets(&runs, true, &problem.counter(Stage::Tuning, runs.len())?, |run| {
         let outside: Vec<usize> = (0..run.start).chain(run.end..n).collect();
         let judge = |row: usize, training: &Reduction<'_>| {
             Judges::of_rows(&problem.pick(&[row])?, &training.scales).seen_by(training)

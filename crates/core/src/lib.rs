@@ -5,9 +5,12 @@ pub mod spectral;
 
 mod error;
 mod numeric;
+mod progress;
 
+#[doc(hidden)]
 pub mod lasso;
 mod outliers;
+#[doc(hidden)]
 pub mod robust;
 
 mod dependency;
@@ -29,6 +32,8 @@ mod fit;
 mod problem;
 
 mod held_out;
+
+mod krylov_folds;
 mod projection;
 mod sparse;
 mod taming;
@@ -47,7 +52,7 @@ pub use batches::Moments;
 pub use compare::{Comparison, Contender, Score, Verdict};
 pub use dependency::Dependency;
 pub use diagnostics::{Belsley, Diagnostics, Inflation, Severity, Term, correlations, weighted_correlations};
-pub use error::{Error, MAX_RANK, Undefined};
+pub use error::{Error, MAX_RANK, Stalled, Undefined};
 pub use faer;
 pub use fit::{Fit, PenaltyUnits, Warning};
 pub use fitting::CurvePoint;
@@ -56,10 +61,10 @@ pub use inference::{Coefficient, FTest, Inference, StandardErrors};
 pub use method::{Estimator, Method};
 pub use numeric::distributions::t_critical;
 pub use outliers::{Fault, Outlier, OutlierSearch, Variable};
-pub use problem::Progress;
+pub use progress::{Progress, Stage};
 pub use projection::Projection;
 pub use regression::Regression;
-pub use robust::Loss;
+pub use robust::{Failure as RobustFailure, Loss};
 pub use rows::{Predictors, Scaling};
 pub use setting::{Components, LassoPenalty, LiuD, Net, Penalty, Setting, Tuning};
 pub use shape::{Clues, Doubt, Finding, Label, Period, Shape};

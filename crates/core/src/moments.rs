@@ -5,9 +5,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::Error;
 use crate::numeric::cholesky::{Cholesky, RESOLUTION};
-use crate::numeric::chunks::blocks;
 use crate::numeric::double::{Double, power_of_two};
-use crate::numeric::sums::{BLOCK, CrossProducts, map_square_chunks};
+use crate::numeric::sums::{CrossProducts, Gram};
 use crate::rows::{Column, Convention, Observations, Reading, Rows, STORED_ROUNDING, Scales, gather};
 
 /// A column as it is summed: (x − `shift`)·`gain`, neither of which rounds anything.
@@ -54,10 +53,15 @@ impl Moments {
     pub fn of<'c>(rows: &Rows<'_>, columns: impl Iterator<Item = &'c Column>) -> Self {
         let (variables, readings) = prepare(columns);
         let (multipliers, weights) = split_weights(rows).unzip();
-        let sums =
-            CrossProducts::over(variables.len(), rows.count(), weights.as_deref(), |first, run, panel| {
+        let sums = CrossProducts::over(
+            variables.len(),
+            rows.count(),
+            rows.x(),
+            weights.as_deref(),
+            |first, run, panel| {
                 gather(rows, multipliers.as_deref(), &readings, first, &Observations::Run(run), panel);
-            });
+            },
+        );
         Self { rows: rows.count(), variables, sums }
     }
 
@@ -70,37 +74,18 @@ impl Moments {
     ) -> Vec<Self> {
         let (variables, readings) = prepare(columns);
         let (multipliers, weights) = split_weights(rows).unzip();
-        let empty = Self { rows: 0, sums: CrossProducts::zeros(variables.len()), variables };
-        let chunks = map_square_chunks(rows.count(), readings.len(), parts, |run| {
-            let (mut moments, mut panels) = (vec![empty.clone(); parts], Vec::new());
-            let mut members = vec![Vec::new(); parts];
-            for run in blocks(run, (BLOCK / 2 * parts).min(1 << 14).max(readings.len() * 16)) {
-                members.iter_mut().for_each(Vec::clear);
-                run.for_each(|row| members[part_of[row] as usize].push(row));
-                for (part, members) in moments.iter_mut().zip(&members) {
-                    part.rows += members.len();
-                    for listed in members.chunks(BLOCK) {
-                        let weights: Option<Vec<f64>> =
-                            weights.as_ref().map(|all| listed.iter().map(|&row| all[row]).collect());
-                        part.sums.add_block(listed.len(), weights.as_deref(), &mut panels, |first, panel| {
-                            gather(
-                                rows,
-                                multipliers.as_deref(),
-                                &readings,
-                                first,
-                                &Observations::Listed(listed),
-                                panel,
-                            );
-                        });
-                    }
-                }
-            }
-            moments
-        });
-        let add = |totals: Vec<Self>, chunk: Vec<Self>| {
-            totals.into_iter().zip(&chunk).map(|(a, b)| a.plus(b)).collect()
-        };
-        chunks.into_iter().reduce(add).unwrap_or_default()
+        let sums = CrossProducts::by_part(
+            variables.len(),
+            (parts, part_of),
+            weights.as_deref(),
+            |first, listed, panel| {
+                gather(rows, multipliers.as_deref(), &readings, first, &Observations::Listed(listed), panel);
+            },
+        );
+        let mut moments: Vec<_> =
+            sums.into_iter().map(|sums| Self { rows: 0, variables: variables.clone(), sums }).collect();
+        part_of.iter().for_each(|&part| moments[part as usize].rows += 1);
+        moments
     }
 
     /// The moments of both sets of rows, which have the same variables, however they were shifted.
@@ -187,8 +172,8 @@ impl Moments {
         self.select(&[0].into_iter().chain(places).collect::<Vec<_>>())
     }
 
-    /// The lower triangle of the cross-products of Z's columns and then of the responses.
-    pub fn column_products(&self, scales: &Scales) -> Mat<f64> {
+    /// The cross-products of Z's columns and then of the responses.
+    pub fn column_products(&self, scales: &Scales) -> Gram {
         let columns = scales.columns.iter().chain(&scales.responses).zip(&self.variables[1..]);
         let factors: Vec<f64> = columns
             .map(|(column, it)| if column.length > 0.0 { column.scale / it.gain } else { 0.0 })
@@ -198,19 +183,16 @@ impl Moments {
             |j| if scales.has_intercept() { self.sums.get(0, j + 1) / total } else { Double::default() };
         let means: Vec<Double> = (0..side).map(mean).collect();
         let totals: Vec<Double> = (0..side).map(|j| self.sums.get(0, j + 1)).collect();
-        let mut products = Mat::zeros(side, side);
-        crate::simd!(for j in 0..side {
-            let column = products.col_as_slice_mut(j);
-            for i in j..side {
-                column[i] = (self.sums.get(j + 1, i + 1) - means[j] * totals[i]).hi * factors[i] * factors[j];
-            }
-        });
-        products
+        Gram::from_columns(side, |j, column| {
+            crate::simd!(for (entry, i) in column.iter_mut().zip(j..) {
+                *entry = (self.sums.get(j + 1, i + 1) - means[j] * totals[i]).hi * factors[i] * factors[j];
+            });
+        })
     }
 
-    /// The lower triangle of the cross-products of Z's columns, a response and 1, where `scales` are
+    /// The cross-products of Z's columns, a response and 1, where `scales` are
     /// those of any rows with the same variables.
-    pub fn products_about(&self, scales: &Scales, response: usize) -> Mat<f64> {
+    pub fn products_about(&self, scales: &Scales, response: usize) -> Gram {
         let y = Column { scale: f64::from(scales.tss(response) > 0.0), ..scales.responses[response] };
         // A column is `factor`·(variable + `step`).
         let change = |column: &Column| {
@@ -222,18 +204,19 @@ impl Moments {
             (place, step, total, column.scale / gain)
         };
         let changes: Vec<_> = scales.columns.iter().chain([&y]).map(change).collect();
-        let one = changes.len();
-        let mut products = Mat::zeros(one + 1, one + 1);
-        products[(one, one)] = self.total_weight();
-        crate::simd!(for (j, &(own, own_step, own_total, own_factor)) in changes.iter().enumerate() {
-            let (column, own_sum) = (products.col_as_slice_mut(j), self.sums.get(0, own).hi);
-            column[one] = own_total.hi * own_factor;
-            for (entry, &(place, step, total, factor)) in column[j..].iter_mut().zip(&changes[j..]) {
-                let centred = self.sums.get(own, place).hi + step.hi * own_sum + own_step.hi * total.hi;
-                *entry = centred * own_factor * factor;
-            }
-        });
-        products
+        Gram::from_columns(changes.len() + 1, |j, column| {
+            let Some(&(own, own_step, own_total, own_factor)) = changes.get(j) else {
+                return column.fill(self.total_weight());
+            };
+            let own_sum = self.sums.get(0, own).hi;
+            column[changes.len() - j] = own_total.hi * own_factor;
+            crate::simd!(
+                for (entry, &(place, step, total, factor)) in column.iter_mut().zip(&changes[j..]) {
+                    let centred = self.sums.get(own, place).hi + step.hi * own_sum + own_step.hi * total.hi;
+                    *entry = centred * own_factor * factor;
+                }
+            );
+        })
     }
 
     /// A few rows with these cross-products, centred and scaled by `scales`: their Z and their first response.
@@ -290,8 +273,7 @@ impl Moments {
 fn prepare<'c>(columns: impl Iterator<Item = &'c Column>) -> (Vec<Variable>, Vec<Reading>) {
     let variable = |column: &Column| Variable::new(column.index, column.mean, column.least, column.greatest);
     let variables: Vec<_> = [Variable::ONE].into_iter().chain(columns.map(variable)).collect();
-    let one = Reading { constant: 1.0, ..Reading::default() };
-    let readings = [one].into_iter().chain(variables[1..].iter().map(Variable::reading)).collect();
+    let readings = [Reading::ONE].into_iter().chain(variables[1..].iter().map(Variable::reading)).collect();
     (variables, readings)
 }
 

@@ -4,8 +4,9 @@ use faer::MatRef;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, check_length};
+use crate::numeric::cache::warm;
 use crate::numeric::chunks::map_chunks;
-use crate::numeric::vectors::{contiguous, warm};
+use crate::numeric::vectors::contiguous;
 use crate::simd;
 
 /// ŷ = level + Σ slope·(x − origin). Working from the means keeps a large offset from costing digits.

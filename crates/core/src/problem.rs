@@ -1,7 +1,5 @@
 //! One response on a data set, with the splits that validate it and the training sets that they give.
 
-use std::ops::ControlFlow;
-use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
@@ -9,50 +7,20 @@ use rayon::prelude::*;
 use crate::error::Error;
 use crate::moments::Moments;
 use crate::numeric::chunks::{once, try_once};
+use crate::progress::{Counter, Stage, Watcher};
 use crate::robust::{Estimate, Loss};
-use crate::rows::{Rows, Scales};
+use crate::rows::{PartProducts, Rows, Scales};
 use crate::solver::{Purpose, Reduction};
 use crate::spectral::HeldOut;
 use crate::splits::{Cut, Folds, Plan, Splits, find_replicates};
 
 /// Matrix entries up to which training sets are copied side by side, and not one at a time.
 const SIDE_BY_SIDE: usize = 1 << 22;
-/// Predictors up to which every part's moments are kept, however few its rows.
-const AFFORDABLE_WIDTH: usize = 1500;
-
-/// How far some long work has got, in training sets.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Progress {
-    /// Those finished.
-    pub done: usize,
-    /// All of them.
-    pub total: usize,
-}
-
-pub(crate) type Watcher<'w> = dyn Fn(Progress) -> ControlFlow<()> + Send + Sync + 'w;
-
-/// Counts finished training sets for a watcher, who may stop the work.
-pub(crate) struct Counter<'w> {
-    watcher: Option<&'w Watcher<'w>>,
-    done: AtomicUsize,
-    total: usize,
-}
-
-impl<'w> Counter<'w> {
-    pub fn new(watcher: Option<&'w Watcher<'w>>, total: usize) -> Self {
-        Self { watcher, done: AtomicUsize::new(1), total }
-    }
-
-    fn count(&self) -> Result<(), Error> {
-        let progress = Progress { done: self.done.fetch_add(1, Ordering::Relaxed), total: self.total };
-        if self.watcher.is_some_and(|watch| watch(progress).is_break()) {
-            Err(Error::Cancelled)
-        } else {
-            Ok(())
-        }
-    }
-}
+/// From this many predictors, and four times as many rows, a training set takes its own folds in pairs.
+/// Each costs the cube of the predictors, and with so many rows five choose much as nine do.
+const COSTLY_WIDTH: usize = 500;
+/// Entries up to which every part's cross-products are kept, however few its rows.
+const AFFORDABLE: usize = 1 << 26;
 
 /// A plan, with its parts' moments if training sets are best made by adding those.
 #[derive(Clone)]
@@ -77,11 +45,6 @@ impl Partition {
         } else {
             Self { moments: self.moments.map(restricted), ..self }
         }
-    }
-
-    /// Each part's moments, if training sets are made of those.
-    pub fn parts(&self) -> Option<&[Arc<Moments>]> {
-        self.moments.as_deref()
     }
 
     /// The moments of some parts together.
@@ -122,14 +85,17 @@ pub(crate) struct Problem<'a> {
     pub tamed: OnceLock<Box<Tamed<'a>>>,
     requested: Splits,
     replicates: OnceLock<Splits>,
+    plan: OnceLock<Plan>,
     partition: OnceLock<Partition>,
     /// By [`Holdout`](crate::spectral::Holdout).
     pub held_out: [OnceLock<Vec<HeldOut<f64>>>; 2],
+    /// PLS's error on the splits, if it could be found without those.
+    pub krylov_curve: OnceLock<Option<Vec<(f64, f64)>>>,
 }
 
 impl<'a> Problem<'a> {
     pub fn new(data: Arc<Reduction<'a>>, response: usize, splits: Splits, folds: Folds) -> Self {
-        let (replicates, partition, held_out, loss, tamed) = Default::default();
+        let (replicates, plan, partition, held_out, krylov_curve, loss, tamed) = Default::default();
         Self {
             data,
             response,
@@ -139,8 +105,10 @@ impl<'a> Problem<'a> {
             tamed,
             requested: splits,
             replicates,
+            plan,
             partition,
             held_out,
+            krylov_curve,
         }
     }
 
@@ -163,8 +131,16 @@ impl<'a> Problem<'a> {
     }
 
     /// The splits that tune a fit.
+    pub fn plan(&self) -> Result<&Plan, Error> {
+        match self.partition.get() {
+            Some(partition) => Ok(&partition.plan),
+            None => try_once(&self.plan, || Ok(self.plans(1)?.remove(0))),
+        }
+    }
+
+    /// The same, ready to give training sets.
     pub fn partition(&self) -> Result<&Partition, Error> {
-        try_once(&self.partition, || self.partition_by(self.plans(1)?.remove(0)))
+        try_once(&self.partition, || self.partition_by(self.plan()?.clone()))
     }
 
     /// The splits dealt `repeats` times, where they are random.
@@ -179,15 +155,8 @@ impl<'a> Problem<'a> {
 
     /// With tall training sets, one pass gives every part's moments, and the rows are not copied.
     pub fn partition_by(&self, plan: Plan) -> Result<Partition, Error> {
-        let (scales, mut sizes) = (&self.data.scales, vec![0; plan.parts]);
-        plan.part_of.iter().for_each(|&part| sizes[part as usize] += 1);
-        let side = scales.width() + 2;
-        let is_affordable =
-            scales.rows / plan.parts >= 2 * side || plan.parts * side * side <= 10 * AFFORDABLE_WIDTH.pow(2);
-        let is_tall = |cut: &Cut| {
-            plan.training_parts(cut).iter().map(|&part| sizes[part as usize]).sum::<usize>() >= side
-        };
-        if !(is_affordable && plan.parts <= 128 && plan.cuts.iter().all(is_tall)) {
+        let scales = &self.data.scales;
+        if !self.suits_sums(&plan, 2) {
             return Ok(Partition { plan, moments: None });
         }
         let columns = scales.columns.iter().chain([&scales.responses[self.response]]);
@@ -196,6 +165,46 @@ impl<'a> Problem<'a> {
         let partition = Partition { plan, moments: Some(moments.into_iter().map(Arc::new).collect()) };
         self.data.offer_moments(|| partition.sum(&all).expect("the parts have moments"));
         Ok(partition)
+    }
+
+    /// Each part's products, if training sets are best made by adding those.
+    /// Without rows, `plan` must be the problem's own.
+    pub fn part_products(&self, plan: &Plan) -> Result<Option<PartProducts>, Error> {
+        let Ok(z) = self.data.z() else {
+            let about = |part: &Arc<Moments>| part.products_about(&self.data.scales, self.response);
+            return Ok(self
+                .partition()?
+                .moments
+                .as_ref()
+                .map(|parts| PartProducts::new(parts.iter().map(about).collect())));
+        };
+        if !self.suits_sums(plan, 1) {
+            return Ok(None);
+        }
+        let parts = PartProducts::new(z.products_by_part(self.response, plan.parts, &plan.part_of));
+        self.data.offer_products(|| parts.total.leading(z.width() + 1));
+        Ok(Some(parts))
+    }
+
+    /// How many rows these parts of the problem's own plan hold.
+    pub fn rows_in(&self, parts: &[u32]) -> Result<usize, Error> {
+        Ok(match self.partition.get().and_then(|partition| partition.moments.as_ref()) {
+            Some(moments) => parts.iter().map(|&part| moments[part as usize].rows).sum(),
+            None => self.plan()?.rows(parts).len(),
+        })
+    }
+
+    /// Whether every training set is tall, and there is room for this many `matrices` for each part.
+    fn suits_sums(&self, plan: &Plan, matrices: usize) -> bool {
+        let (scales, mut sizes) = (&self.data.scales, vec![0; plan.parts]);
+        plan.part_of.iter().for_each(|&part| sizes[part as usize] += 1);
+        let side = scales.width() + 2;
+        let is_affordable =
+            scales.rows / plan.parts >= matrices * side || plan.parts * matrices * side * side <= AFFORDABLE;
+        let is_tall = |cut: &Cut| {
+            plan.training_parts(cut).iter().map(|&part| sizes[part as usize]).sum::<usize>() >= side
+        };
+        is_affordable && plan.parts <= 128 && plan.cuts.iter().all(is_tall)
     }
 
     /// The problem of one split's training rows. Its own splits are of the same kind as these.
@@ -208,19 +217,26 @@ impl<'a> Problem<'a> {
             .as_ref()
             .filter(|_| need == Need::Moments || (need == Need::Splits && has_folds))
         {
-            let own: Vec<_> = parts.iter().map(|&part| all[part as usize].clone()).collect();
+            let side = self.data.scales.width();
+            let is_costly = need == Need::Splits && side >= COSTLY_WIDTH && self.data.scales.rows >= 4 * side;
+            let merged = |parts: &[u32]| match parts {
+                &[only] => Some(all[only as usize].clone()),
+                _ => partition.sum(parts).map(Arc::new),
+            };
+            let own: Vec<_> =
+                parts.chunks(1 + usize::from(is_costly && parts.len() > 8)).filter_map(merged).collect();
             let fewest =
                 own.iter().map(|it| it.rows).sum::<usize>() - own.iter().map(|it| it.rows).max().unwrap_or(0);
             if need == Need::Moments || fewest >= self.data.scales.width() + 2 {
-                let data =
-                    self.reduced(partition.sum(&parts).ok_or(Error::TooFewRows { rows: 0, needed: 2 })?)?;
+                let own = Partition::of_moments(own);
+                let sum = own.sum(&Vec::from_iter(0..own.plan.parts as u32));
+                let data = self.reduced(sum.ok_or(Error::TooFewRows { rows: 0, needed: 2 })?)?;
                 let splits = if self.has_independent_rows() {
                     Splits::Independent
                 } else {
                     Splits::Groups(Vec::new())
                 };
-                return Ok(Problem::new(Arc::new(data), 0, splits, self.folds)
-                    .partitioned(Partition::of_moments(own)));
+                return Ok(Problem::new(Arc::new(data), 0, splits, self.folds).partitioned(own));
             }
         }
         self.on_rows(&plan.rows(&parts))
@@ -228,6 +244,9 @@ impl<'a> Problem<'a> {
 
     /// The problem of a copy of some rows.
     pub fn on_rows<'b>(&self, rows: &[usize]) -> Result<Problem<'b>, Error> {
+        if rows.len() < 2 {
+            return Err(Error::Splits("a training set has a single row; give more groups or periods"));
+        }
         let data = Reduction::of_rows(self.pick(rows)?, self.data.scales.convention, Purpose::Validation)?;
         let splits = self.splits().among(rows, self.data.scales.rows);
         Ok(Problem { loss: self.loss, ..Problem::new(Arc::new(data), 0, splits, self.folds) })
@@ -248,8 +267,8 @@ impl<'a> Problem<'a> {
         Ok(self.data.rows()?.with_response(self.response).pick(rows))
     }
 
-    pub fn counter(&self, total: usize) -> Counter<'_> {
-        Counter::new(self.watcher.as_deref().map(|watcher| watcher as &Watcher<'_>), total)
+    pub fn counter(&self, stage: Stage, total: usize) -> Result<Counter<'_>, Error> {
+        Counter::start(self.watcher.as_deref().map(|watcher| watcher as &Watcher<'_>), stage, total)
     }
 
     /// Runs `task` on each of `items`, side by side unless each would copy many rows.
@@ -260,7 +279,7 @@ impl<'a> Problem<'a> {
         counter: &Counter<'_>,
         task: impl Fn(&I) -> Result<R, Error> + Sync,
     ) -> Result<Vec<R>, Error> {
-        let run = |item| task(item).and_then(|result| counter.count().map(|()| result));
+        let run = |item| task(item).and_then(|result| counter.count(1).map(|()| result));
         let cells = self.data.scales.rows * self.data.scales.predictors();
         if cells < 2000 || (copies_rows && cells >= SIDE_BY_SIDE) {
             return items.iter().map(run).collect();

@@ -18,7 +18,8 @@ use crate::lasso::Penalties;
 use crate::method::Estimator;
 use crate::numeric::chunks::try_once;
 use crate::numeric::linalg::column;
-use crate::problem::{Partition, Problem, Progress, Tamed, Watcher};
+use crate::problem::{Partition, Problem, Tamed};
+use crate::progress::{Progress, Watcher};
 use crate::projection::Projection;
 use crate::robust::Loss;
 use crate::rows::{Convention, Matrix, Predictors, Rows, Scaling};
@@ -159,7 +160,7 @@ impl<'a> Regression<'a> {
         Self { may_be_uneven: false, ..self }
     }
 
-    /// Reports each training set that long work finishes. Breaking off gives [`Error::Cancelled`].
+    /// Reports the progress of long work. Breaking off gives [`Error::Cancelled`].
     pub fn watch(self, watcher: impl Fn(Progress) -> ControlFlow<()> + Send + Sync + 'static) -> Self {
         Self { watcher: Some(Arc::new(watcher)), problem: OnceLock::new(), ..self }
     }
@@ -230,7 +231,7 @@ impl<'a> Regression<'a> {
         Ok(Some(Robustness { loss, scale: estimate.scale, weights, converged: estimate.converged }))
     }
 
-    /// Runs the [compared](crate::Method::is_compared) methods on the same splits, with all tuning
+    /// Runs least squares, ridge, PCR, PLS, the lasso, the elastic net and the intercept alone on the same splits, with all tuning
     /// inside each training set. Random folds are dealt `repeats` times: by default five, and fewer
     /// for large data.
     ///
@@ -246,13 +247,13 @@ impl<'a> Regression<'a> {
         compare(self.problem()?, repeats, self.watcher.as_deref().map(|watcher| watcher as &Watcher<'_>))
     }
 
-    /// The same, with a borrowed `progress(done, total)` that counts training sets.
+    /// The same, with a borrowed `progress(done, total)` that counts its steps.
     pub fn compare(
         &self,
         repeats: usize,
         progress: &(dyn Fn(usize, usize) + Sync),
     ) -> Result<Comparison, Error> {
-        let watcher = |Progress { done, total }| {
+        let watcher = |Progress { done, total, .. }| {
             progress(done, total);
             ControlFlow::Continue(())
         };

@@ -247,7 +247,9 @@ impl Setting {
     /// Its options as they would be typed, each with its key.
     pub fn typed(self) -> Vec<(&'static str, String)> {
         let main = match self {
-            Self::Components(Components::Variance(share)) => Some(format!("{}%", 100.0 * share)),
+            Self::Components(Components::Variance(share)) => {
+                Some(format!("{}%", (1e14 * share).round() / 1e12))
+            }
             _ => self.value().map(|value| value.to_string()).or(self.rule_name().map(String::from)),
         };
         let ratio =

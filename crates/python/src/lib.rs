@@ -23,6 +23,10 @@ use std::process::ExitCode;
 
 use pyo3::prelude::*;
 
+/// It keeps freed memory for the next fit, and asks for large pages.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Runs the `collinear` program, which was started as `program`, and returns its exit status.
 #[pyfunction]
 fn run_program(py: Python<'_>, program: PathBuf, arguments: Vec<OsString>) -> u8 {

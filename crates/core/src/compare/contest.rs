@@ -6,7 +6,8 @@ use crate::error::Error;
 use crate::fit::Fit;
 use crate::fitting;
 use crate::method::Method;
-use crate::problem::{Counter, Need, Problem, Watcher};
+use crate::problem::{Need, Problem};
+use crate::progress::{Counter, Stage, Watcher};
 use crate::splits::{Cut, Plan, Splits, renumbered};
 
 /// Runs of periods that count as independent, for standard errors and for the jackknife.
@@ -19,6 +20,18 @@ fn usual_repeats(rows: usize, predictors: usize) -> usize {
         (100_000.., _) | (_, 300..) => 1,
         (2000.., _) => 2,
         _ => 5,
+    }
+}
+
+/// A method's usual share of the work on one training set. Ridge decomposes it for all the filters,
+/// and PCR does the same for its folds.
+fn effort(method: Method) -> usize {
+    match method {
+        Method::ElasticNet => 12,
+        Method::Pcr => 10,
+        Method::Ridge | Method::Lasso => 2,
+        Method::Ols => 1,
+        _ => 0,
     }
 }
 
@@ -65,7 +78,9 @@ pub(crate) fn compare(
     let (tss, spreads) = (scales.tss(problem.response), scales.standard_deviations());
     let unit = if tss > 0.0 { (tss / scales.total_weight).sqrt() } else { 1.0 };
 
-    let counter = Counter::new(watcher, plans.iter().map(|(plan, _)| plan.cuts.len()).sum());
+    let (cuts, steps): (usize, usize) =
+        (plans.iter().map(|(plan, _)| plan.cuts.len()).sum(), methods.iter().copied().map(effort).sum());
+    let counter = Counter::start(watcher, Stage::Comparing, cuts * (1 + steps))?;
     let mut records = vec![Ok(Record::new(units)); methods.len()];
     for (plan, purpose) in plans {
         let partition = problem.partition_by(plan)?;
@@ -73,13 +88,18 @@ pub(crate) fn compare(
             let (training, held_rows) =
                 (problem.training(&partition, cut, need)?, partition.plan.rows(&cut.held_out));
             let held_out = problem.pick(&held_rows)?;
-            let outcomes = estimators.iter().map(|estimator| {
+            let outcome = |estimator| {
                 let fit = fitting::fit(&training, estimator)?;
                 let slopes: Vec<f64> =
                     fit.slopes().iter().zip(&spreads).map(|(slope, sd)| slope * sd / unit).collect();
                 Ok((fit.predict(held_out.x())?, (slopes, to_new_sample(&fit, scales.rows))))
-            });
-            Ok((outcomes.collect::<Vec<Result<_, Error>>>(), held_rows))
+            };
+            let mut outcomes: Vec<Result<_, Error>> = Vec::new();
+            for estimator in &estimators {
+                outcomes.push(outcome(estimator));
+                counter.count(effort(estimator.method()))?;
+            }
+            Ok((outcomes, held_rows))
         };
         for (outcomes, held_rows) in problem.map_training_sets(
             &partition.plan.cuts,

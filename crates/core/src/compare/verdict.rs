@@ -7,6 +7,7 @@ use crate::splits::Validation;
 
 /// A method with its score, or the reason that it could not be fitted to every training set.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Contender {
     /// The method.
     pub method: Method,
@@ -31,7 +32,7 @@ pub enum Verdict {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Comparison {
-    /// Each method that [`is_compared`](Method::is_compared).
+    /// Each method that was compared.
     pub contenders: Vec<Contender>,
     /// The conclusion.
     pub verdict: Verdict,

@@ -5,7 +5,6 @@ mod inflation;
 mod relations;
 mod roots;
 mod severity;
-mod sparse;
 mod summary;
 
 pub use belsley::Belsley;

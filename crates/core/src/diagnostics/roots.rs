@@ -1,10 +1,10 @@
 //! Square roots of the correlation matrix and of its inverse, off which the diagnostics are read.
 
-use faer::linalg::triangular_inverse::invert_lower_triangular;
-use faer::{Mat, MatRef, Par};
+use faer::{Mat, MatRef};
 
 use crate::dependency::Dependency;
-use crate::numeric::linalg::{cholesky, scale_columns};
+use crate::numeric::linalg::scale_columns;
+use crate::numeric::tiled::{cholesky, invert_lower};
 use crate::rows::Scales;
 use crate::solver::Factor;
 
@@ -34,12 +34,9 @@ impl Roots {
     /// From the lower triangle of a well-conditioned correlation matrix.
     pub fn of_correlations(lower: MatRef<'_, f64>) -> Option<Self> {
         let (p, mut root) = (lower.nrows(), lower.to_owned());
-        let (mut direct, mut inverse) = (Mat::zeros(p, p), Mat::zeros(p, p));
-        let root = cholesky(root.as_mut())?;
-        rayon::join(
-            || direct.copy_from_triangular_upper(root.transpose()),
-            || invert_lower_triangular(inverse.as_mut(), root, Par::Seq),
-        );
+        let (root, mut direct) = (cholesky(root.as_mut())?, Mat::zeros(p, p));
+        direct.copy_from_triangular_upper(root.transpose());
+        let inverse = invert_lower(root);
         Some(Self { direct, inverse, kept: (0..p).collect(), exact: Vec::new() })
     }
 

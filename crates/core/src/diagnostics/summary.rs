@@ -7,7 +7,6 @@ use super::inflation::{Inflation, Term, inflation};
 use super::relations::near_dependencies;
 use super::roots::Roots;
 use super::severity::Severity;
-use super::sparse::sparse_products;
 use crate::dependency::Dependency;
 use crate::error::Error;
 use crate::numeric::linalg::column;
@@ -175,8 +174,7 @@ fn is_spectrum(columns: usize, close_neighbours: usize) -> bool {
 /// The eigenvalues and roots of the correlation matrix itself, if it is conditioned well enough.
 /// For many predictors that is several times quicker than the exact factor and its SVD.
 fn of_correlations(data: &Reduction<'_>) -> Option<(Vec<f64>, Roots)> {
-    let sparse = data.z().ok().and_then(sparse_products);
-    let lower = sparse.as_ref().map_or_else(|| data.gram(0).0, Mat::as_ref);
+    let lower = data.column_products().lower().get(..data.scales.width(), ..data.scales.width());
     let (eigenvalues, roots) =
         rayon::join(|| lower.self_adjoint_eigenvalues(Side::Lower), || Roots::of_correlations(lower));
     let eigenvalues: Vec<f64> = eigenvalues.ok()?.into_iter().rev().collect();
@@ -203,7 +201,7 @@ pub fn correlations(x: MatRef<'_, f64>) -> Result<Mat<f64>, Error> {
 pub fn weighted_correlations(x: MatRef<'_, f64>, weights: Option<&[f64]>) -> Result<Mat<f64>, Error> {
     let no_response = vec![0.0; x.nrows()];
     let data = predictors_alone(x, &no_response, weights, true)?;
-    let (lower, places) = (data.column_products(), data.scales.spread(None, |j, _| Some(j)));
+    let (lower, places) = (data.column_products().lower(), data.scales.spread(None, |j, _| Some(j)));
     Ok(Mat::from_fn(x.ncols(), x.ncols(), |a, b| {
         places[a].zip(places[b]).map_or(f64::NAN, |(i, j)| lower[(i.max(j), i.min(j))].clamp(-1.0, 1.0))
     }))

@@ -2,57 +2,19 @@
 
 use super::forecaster::{ErrorModel, Forecaster};
 use super::pattern::Pattern;
+use super::residuals::{Detail, Residual, held_out_residuals, own_residuals};
 use super::spread::Spread;
 use crate::correlation::rows_per_independent;
 use crate::error::Error;
 use crate::fit::Fit;
-use crate::fitting;
-use crate::method::{Estimator, Method, Response};
-use crate::numeric::vectors::{evenly, quantile};
-use crate::problem::{Need, Problem};
-use crate::setting::Tuning;
-use crate::splits::{Cut, Splits};
+use crate::method::{Method, Response};
+use crate::numeric::vectors::quantile;
+use crate::problem::Problem;
+use crate::splits::Splits;
 use crate::taming;
 
-/// Residuals that fix the error's size to about 1%. Further folds are skipped.
-const ENOUGH_RESIDUALS: usize = 5000;
 /// With this many rows all above zero, a new one below it is too rare to leave room for.
 const SURELY_POSITIVE: usize = 100;
-
-/// Rows as they were predicted when they were held out, with tuning redone without them.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct HeldOutPredictions {
-    /// The rows. Under a time order only the later ones are held out, and of very many rows only some folds.
-    pub rows: Vec<usize>,
-    /// A prediction for each.
-    pub predicted: Vec<f64>,
-    /// The root of their weighted mean squared error.
-    pub rmse: f64,
-}
-
-/// One row's error. A weighted row's is scaled to that of a row of the mean weight.
-#[derive(Clone)]
-struct Residual {
-    row: usize,
-    predicted: f64,
-    error: f64,
-    /// The variance of the prediction, over that of the row's own noise.
-    variance: f64,
-    distance: f64,
-}
-
-pub(crate) fn held_out_predictions(problem: &Problem<'_>, fit: &Fit) -> Result<HeldOutPredictions, Error> {
-    let residuals = held_out_residuals(problem, fit)?;
-    let (rows, predicted): (Vec<_>, _) = residuals.iter().map(|it| (it.row, it.predicted)).unzip();
-    let data = problem.data.rows()?;
-    let weight = rows.iter().map(|&row| data.weight(row)).sum::<f64>() / problem.data.scales.mean_weight();
-    Ok(HeldOutPredictions {
-        rows,
-        predicted,
-        rmse: (residuals.iter().map(|it| it.error * it.error).sum::<f64>() / weight).sqrt(),
-    })
-}
 
 pub(crate) fn calibrate(problem: &Problem<'_>, fit: &Fit, may_be_uneven: bool) -> Result<Forecaster, Error> {
     let (scales, pattern) =
@@ -78,8 +40,11 @@ pub(crate) fn calibrate(problem: &Problem<'_>, fit: &Fit, may_be_uneven: bool) -
 
     let is_exact =
         fit.estimator().method() == Method::Ols && fit.loss().is_none() && problem.has_independent_rows();
-    let mut residuals =
-        if is_exact { own_residuals(problem, fit, &pattern)? } else { held_out_residuals(problem, fit)? };
+    let mut residuals = if is_exact {
+        own_residuals(problem, fit, &pattern)?
+    } else {
+        held_out_residuals(problem, fit, Detail::Positions)?
+    };
     if let (Some(loss), Some(tamed)) = (fit.loss(), taming::tamed(problem)?) {
         // A robust fit's intervals are for rows like those that it believed.
         residuals.retain(|it| !loss.rejects(tamed.estimate.weights[it.row]));
@@ -137,75 +102,6 @@ fn latest(splits: &Splits, residuals: &[Residual]) -> Vec<Residual> {
     let mut times: Vec<f64> = residuals.iter().map(|it| periods[it.row]).collect();
     let (_, &mut first, _) = times.select_nth_unstable_by(residuals.len() * 4 / 5, f64::total_cmp);
     residuals.iter().filter(|it| periods[it.row] >= first).cloned().collect()
-}
-
-/// Least squares' leave-one-out residuals e/(1 − h), which need no refit.
-fn own_residuals(problem: &Problem<'_>, fit: &Fit, pattern: &Pattern) -> Result<Vec<Residual>, Error> {
-    let rows: Vec<usize> = evenly(problem.data.scales.rows, 4 * ENOUGH_RESIDUALS).collect();
-    let mut residuals = residuals_of(problem, &rows, fit, pattern)?;
-    residuals.retain(|it| it.variance < 1.0 - 1e-8);
-    for it in &mut residuals {
-        (it.error, it.variance) = (it.error / (1.0 - it.variance), it.variance / (1.0 - it.variance));
-    }
-    Ok(residuals)
-}
-
-fn held_out_residuals(problem: &Problem<'_>, fit: &Fit) -> Result<Vec<Residual>, Error> {
-    let partition = match problem.data.rows().and_then(|_| problem.partition()) {
-        Err(Error::TooFewRows { .. }) => return Ok(Vec::new()),
-        other => other?,
-    };
-    let (plan, need) = (&partition.plan, fit.loss().map_or(fitting::need(&fit.estimator()), |_| Need::Rows));
-    let needed = match problem.has_independent_rows() {
-        true => (ENOUGH_RESIDUALS * plan.cuts.len()).div_ceil(problem.data.scales.rows).min(plan.cuts.len()),
-        false => plan.cuts.len(),
-    };
-    let judge = |cut: &Cut| {
-        let training = problem.training(partition, cut, need)?;
-        // A rule may be undefined on fewer rows; the value that it chose on all of them is not.
-        let refit = fitting::fit(&training, &fit.estimator())
-            .or_else(|_| fitting::fit(&training, &within_rank(&training, fit)?))?;
-        let pattern = Pattern::new(&training, &refit, Pattern::components_kept(problem, fit))?;
-        residuals_of(problem, &plan.rows(&cut.held_out), &refit, &pattern)
-    };
-    // A training set too small for the method has nothing to say of its error.
-    let task = |cut: &Cut| Ok(judge(cut).unwrap_or_default());
-    let folds = problem.map_training_sets(
-        &plan.cuts[..needed],
-        Problem::copies_rows(partition, need),
-        &problem.counter(needed),
-        task,
-    )?;
-    Ok(folds.into_iter().flatten().collect())
-}
-
-fn within_rank(training: &Problem<'_>, fit: &Fit) -> Result<Estimator, Error> {
-    Ok(match fit.tuning() {
-        Tuning::Components(count) => fit.estimator().at(Tuning::Components(count.min(training.data.rank()?))),
-        _ => fit.frozen(),
-    })
-}
-
-fn residuals_of(
-    problem: &Problem<'_>,
-    rows: &[usize],
-    fit: &Fit,
-    pattern: &Pattern,
-) -> Result<Vec<Residual>, Error> {
-    let picked = problem.pick(rows)?;
-    let (predictions, positions) =
-        (fit.plane.at(picked.x())?, pattern.positions(&fit.plane.origins, picked.x()));
-    let residual = |i: usize| {
-        let weight = picked.weight(i) / problem.data.scales.mean_weight();
-        Residual {
-            row: rows[i],
-            predicted: predictions[i],
-            error: (picked.y(0)[i] - predictions[i]) * weight.sqrt(),
-            variance: positions[i].variance * weight,
-            distance: positions[i].distance,
-        }
-    };
-    Ok((0..rows.len()).map(residual).collect())
 }
 
 /// How many independent terms the mean square of held-out residuals has, by Satterthwaite's rule:

@@ -117,11 +117,6 @@ impl Forecaster {
             .collect())
     }
 
-    /// Whether the intervals' width follows the predicted value, because the errors' size does.
-    pub fn has_uneven_spread(&self) -> bool {
-        self.error.as_ref().is_some_and(|error| !error.spread.is_even())
-    }
-
     /// The number of predictors.
     pub fn predictors(&self) -> usize {
         self.plane.slopes.len()

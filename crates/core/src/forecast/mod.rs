@@ -3,9 +3,11 @@
 mod calibration;
 mod forecaster;
 mod pattern;
+mod residuals;
 mod spread;
 
-pub use calibration::HeldOutPredictions;
-pub(crate) use calibration::{calibrate, held_out_predictions};
+pub(crate) use calibration::calibrate;
 pub use forecaster::{Forecaster, Prediction};
+pub use residuals::HeldOutPredictions;
+pub(crate) use residuals::held_out_predictions;
 pub(crate) use spread::chance_of_even_spread;

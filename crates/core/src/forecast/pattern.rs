@@ -44,6 +44,7 @@ pub(super) struct Rest {
     squared_factor: f64,
 }
 
+#[derive(Clone, Default)]
 pub(super) struct Position {
     /// h = 1/n + Σ(f·score)²/λ: the variance of the fitted value over σ².
     pub variance: f64,

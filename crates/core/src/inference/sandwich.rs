@@ -11,7 +11,8 @@ use rayon::prelude::*;
 
 use super::shortfall::shortfalls;
 use crate::error::{Error, Undefined, check_length};
-use crate::numeric::linalg::{cholesky, product, scale_columns, solve_cholesky};
+use crate::numeric::linalg::{product, scale_columns};
+use crate::numeric::tiled::{cholesky, solve_cholesky};
 use crate::numeric::vectors::{add_vectors, subtract_multiple};
 use crate::rows::{Column, Standardized};
 use crate::solver::Factor;

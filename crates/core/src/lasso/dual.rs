@@ -10,7 +10,7 @@ use faer::{Accum, MatMut, MatRef, Par};
 use super::gram::{Gram, Wide};
 use super::homotopy::Penalties;
 use crate::error::Stalled;
-use crate::numeric::linalg::{cholesky, solve_cholesky};
+use crate::numeric::tiled::{cholesky, solve_cholesky};
 use crate::numeric::vectors::{dot, subtract_multiple};
 use crate::simd;
 

@@ -11,7 +11,9 @@ mod ridge;
 mod sparse;
 mod stepwise;
 
+pub(crate) use pls::Pls;
 use std::fmt;
+pub(crate) use stepwise::count_on;
 
 use serde::{Deserialize, Serialize};
 
@@ -175,7 +177,7 @@ impl Method {
     }
 
     /// Whether a comparison of methods includes it.
-    pub fn is_compared(self) -> bool {
+    pub(crate) fn is_compared(self) -> bool {
         self.about().is_compared
     }
 

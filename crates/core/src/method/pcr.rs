@@ -4,7 +4,7 @@ use super::definition::{About, Definition, Response};
 use super::stepwise;
 use crate::setting::{Components, Setting};
 use crate::simd;
-use crate::spectral::{Real, Spectrum, Stepwise, Validator, dot};
+use crate::spectral::{Principal, Real, Spectrum, Validator, dot};
 
 pub(super) struct Pcr;
 
@@ -27,7 +27,7 @@ impl Definition for Pcr {
         match setting {
             Setting::Components(Components::Kaiser) => simd!(kaiser(spectrum)),
             Setting::Components(Components::Variance(share)) => simd!(holding(spectrum, share)),
-            _ => stepwise::choose::<Self, T>(setting, spectrum, validator),
+            _ => stepwise::choose::<Principal, T>(setting, spectrum, validator),
         }
     }
 
@@ -44,16 +44,7 @@ impl Definition for Pcr {
         spectrum: &Spectrum,
         validator: &mut dyn Validator<f64>,
     ) -> Vec<(f64, f64, Option<f64>)> {
-        stepwise::curve::<Self>(setting, spectrum, validator)
-    }
-}
-
-impl Stepwise for Pcr {
-    #[inline(always)]
-    fn walk<T: Real>(spectrum: &Spectrum<T>, count: usize, mut step: impl FnMut(usize, usize, &[T])) {
-        for (j, &c) in spectrum.projections().iter().enumerate().take(count) {
-            step(j + 1, j, &[c]);
-        }
+        stepwise::curve::<Principal>(setting, spectrum, validator)
     }
 }
 

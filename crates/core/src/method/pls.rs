@@ -6,7 +6,7 @@ use crate::error::Error;
 use crate::setting::{Components, Setting};
 use crate::spectral::{Real, Spectrum, Stepwise, Validator, dot};
 
-pub(super) struct Pls;
+pub(crate) struct Pls;
 
 impl Definition for Pls {
     const ABOUT: About = About {

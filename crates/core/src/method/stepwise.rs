@@ -10,8 +10,12 @@ pub(super) fn choose<S: Stepwise, T: Real>(
     validator: &mut dyn Validator<T>,
 ) -> T {
     let Some(holdout) = setting.holdout() else { return T::splat(f64::NAN) };
-    let std_errors = f64::from(setting == Setting::Components(Components::Cv1se));
-    fewest_near_minimum(&cv_curve::<S, T>(validator.held_out(holdout), spectrum.rank()), std_errors)
+    count_on(&cv_curve::<S, T>(validator.held_out(holdout), spectrum.rank()), setting)
+}
+
+/// The count that a rule reads off a curve of errors and their standard errors.
+pub(crate) fn count_on<T: Real>(curve: &[(T, T)], setting: Setting) -> T {
+    fewest_near_minimum(curve, f64::from(setting == Setting::Components(Components::Cv1se)))
 }
 
 pub(super) fn curve<S: Stepwise>(

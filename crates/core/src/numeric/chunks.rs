@@ -24,6 +24,18 @@ pub fn split<R: Send>(length: usize, chunks: usize, task: impl Fn(Range<usize>) 
     (0..chunks).into_par_iter().map(|i| task(i * length / chunks..(i + 1) * length / chunks)).collect()
 }
 
+/// Applies `task` to each item with its place, in parallel if `work` warrants it.
+pub fn for_each_mut<T: Send>(items: &mut [T], work: usize, task: impl Fn(usize, &mut T) + Sync) {
+    let task = |(place, item)| task(place, item);
+    match work / GRAIN {
+        ..2 => items.iter_mut().enumerate().for_each(task),
+        tasks => {
+            let least = items.len().div_ceil(tasks);
+            items.par_iter_mut().enumerate().with_min_len(least).for_each(task);
+        }
+    }
+}
+
 /// Consecutive parts of `range`, each at most `size` long.
 pub fn blocks(range: Range<usize>, size: usize) -> impl Iterator<Item = Range<usize>> {
     range.clone().step_by(size).map(move |start| start..range.end.min(start + size))

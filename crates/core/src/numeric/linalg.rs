@@ -1,21 +1,26 @@
-//! faer's decompositions, on one thread and with their known failures guarded.
+//! faer's decompositions, with their known failures guarded. Its threads would change the last bits,
+//! so they run on one.
 
 use faer::diag::Diag;
 use faer::dyn_stack::{MemBuffer, MemStack};
-use faer::linalg::cholesky::llt::factor as llt;
+use faer::linalg::evd::tridiag::{tridiag_in_place, tridiag_in_place_scratch};
 use faer::linalg::evd::{self, ComputeEigenvectors};
-use faer::linalg::matmul::matmul;
+use faer::linalg::householder::{
+    apply_block_householder_sequence_on_the_left_in_place_scratch as reflect_scratch,
+    apply_block_householder_sequence_on_the_left_in_place_with_conj as reflect,
+};
+use faer::linalg::qr::no_pivoting::factor::recommended_block_size;
 use faer::linalg::svd::{self, ComputeSvdVectors, SvdParams};
-use faer::linalg::triangular_solve::{solve_lower_triangular_in_place, solve_upper_triangular_in_place};
-use faer::reborrow::IntoConst;
-use faer::{Accum, Auto, Mat, MatMut, MatRef, Par};
+use faer::{Accum, Auto, ColRef, Conj, Mat, MatRef, Par};
 
 use super::double::power_of_two;
+use super::tiled::{for_each_band, multiply};
+use super::vectors::irregular;
 use crate::error::Error;
 
 pub(crate) fn product(a: MatRef<'_, f64>, b: MatRef<'_, f64>) -> Mat<f64> {
     let mut result = Mat::zeros(a.nrows(), b.ncols());
-    matmul(&mut result, Accum::Replace, a, b, 1.0, Par::Seq);
+    multiply(result.as_mut(), Accum::Replace, a, b, 1.0);
     result
 }
 
@@ -98,7 +103,7 @@ fn unit_of(a: MatRef<'_, f64>) -> f64 {
 
 /// Tests A·V = U·D and the orthogonality of U and V along one irregular direction.
 fn reproduces(Svd { u, d, v }: &Svd, a: MatRef<'_, f64>) -> bool {
-    let probe: Vec<f64> = (1..=d.len()).map(|j| ((j * j) as f64).sin()).collect();
+    let probe = irregular(d.len());
     let tolerance = 8.0 * f64::EPSILON * d.len() as f64;
     let close = |a: &[f64], b: &[f64], scale: f64| (column(a) - column(b)).norm_l2() <= tolerance * scale;
     let stretched: Vec<f64> = probe.iter().zip(d).map(|(probe, d)| probe * d).collect();
@@ -110,45 +115,53 @@ fn reproduces(Svd { u, d, v }: &Svd, a: MatRef<'_, f64>) -> bool {
 
 /// The eigenvalues of a symmetric matrix, from its lower triangle, in falling order with their vectors.
 pub(crate) fn eigen(a: MatRef<'_, f64>) -> Result<(Vec<f64>, Mat<f64>), Error> {
-    // faer's deflation tolerance is absolute, so the matrix is brought to unit scale.
     let (size, unit) = (a.nrows(), unit_of(a));
-    let scaled = scale_columns(a, |_| unit.recip());
+    if size == 0 {
+        return Ok((Vec::new(), Mat::new()));
+    }
+    let mut reduced = scale_columns(a, |_| unit.recip());
+    let mut reflectors = Mat::zeros(recommended_block_size::<f64>(size, size), size - 1);
+    let mut scratch = MemBuffer::new(tridiag_in_place_scratch::<f64>(size, Par::Seq, Default::default()));
+    tridiag_in_place(
+        reduced.as_mut(),
+        reflectors.as_mut(),
+        Par::Seq,
+        MemStack::new(&mut scratch),
+        Default::default(),
+    );
+    let diagonal: Vec<f64> = (0..size).map(|i| reduced[(i, i)]).collect();
+    let beside: Vec<f64> = (1..size).map(|i| reduced[(i, i - 1)]).collect();
+    let (values, mut vectors) = tridiagonal_eigen(&diagonal, &beside)?;
+    let basis = reduced.get(1.., ..size - 1);
+    for_each_band(vectors.get_mut(1.., ..), size * size, &|_, band| {
+        let mut scratch = MemBuffer::new(reflect_scratch::<f64>(size - 1, reflectors.nrows(), band.ncols()));
+        reflect(basis, reflectors.as_ref(), Conj::No, band, Par::Seq, MemStack::new(&mut scratch));
+    });
+    Ok((values.iter().map(|value| value * unit).collect(), vectors))
+}
+
+/// The same of a tridiagonal matrix.
+pub(crate) fn tridiagonal_eigen(diagonal: &[f64], beside: &[f64]) -> Result<(Vec<f64>, Mat<f64>), Error> {
+    // faer's deflation tolerance is absolute, so the matrix is brought to unit scale. Its values
+    // rise, so it is negated too.
+    let (size, unit) = (diagonal.len(), -unit_of(column(diagonal)).max(unit_of(column(beside))));
+    let [diagonal, beside] =
+        [diagonal, beside].map(|values| values.iter().map(|it| it / unit).collect::<Vec<_>>());
     let (mut values, mut vectors) = (Diag::zeros(size), Mat::zeros(size, size));
     let params = evd::SelfAdjointEvdParams { recursion_threshold: 32, ..Auto::<f64>::auto() };
-    let mut scratch = MemBuffer::new(evd::self_adjoint_evd_scratch::<f64>(
-        size,
-        ComputeEigenvectors::Yes,
-        Par::Seq,
-        params.into(),
-    ));
-    evd::self_adjoint_evd(
-        scaled.as_ref(),
+    let needed =
+        evd::self_adjoint_evd_scratch::<f64>(size, ComputeEigenvectors::Yes, Par::Seq, params.into());
+    evd::tridiagonal_self_adjoint_evd(
+        ColRef::from_slice(&diagonal).as_diagonal(),
+        ColRef::from_slice(&beside).as_diagonal(),
         values.as_mut(),
         Some(vectors.as_mut()),
         Par::Seq,
-        MemStack::new(&mut scratch),
+        MemStack::new(&mut MemBuffer::new(needed)),
         params.into(),
     )
     .map_err(|_| Error::NoConvergence)?;
-    Ok((
-        values.column_vector().iter().rev().map(|value| value * unit).collect(),
-        vectors.reverse_cols().to_owned(),
-    ))
-}
-
-/// Replaces A's lower triangle by L, where A = LL', if A is positive definite to working precision.
-pub(crate) fn cholesky(mut a: MatMut<'_, f64>) -> Option<MatRef<'_, f64>> {
-    let params = Default::default();
-    let mut scratch = MemBuffer::new(llt::cholesky_in_place_scratch::<f64>(a.nrows(), Par::Seq, params));
-    llt::cholesky_in_place(a.as_mut(), Default::default(), Par::Seq, MemStack::new(&mut scratch), params)
-        .ok()?;
-    Some(a.into_const())
-}
-
-/// Replaces B by (LL')⁻¹B.
-pub(crate) fn solve_cholesky(root: MatRef<'_, f64>, mut b: MatMut<'_, f64>) {
-    solve_lower_triangular_in_place(root, b.as_mut(), Par::Seq);
-    solve_upper_triangular_in_place(root.transpose(), b, Par::Seq);
+    Ok((values.column_vector().iter().map(|value| value * unit).collect(), vectors))
 }
 
 #[cfg(test)]

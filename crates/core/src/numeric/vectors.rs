@@ -67,6 +67,49 @@ pub fn add_vectors(parts: Vec<Vec<f64>>) -> Vec<f64> {
     parts.into_iter().reduce(add).unwrap_or_default()
 }
 
+/// Orthonormal vectors of one length.
+pub struct Basis {
+    length: usize,
+    values: Vec<f64>,
+}
+
+impl Basis {
+    pub fn new(length: usize) -> Self {
+        Self { length, values: Vec::new() }
+    }
+
+    pub fn length(&self) -> usize {
+        self.length
+    }
+
+    pub fn get(&self, place: usize) -> &[f64] {
+        &self.values[place * self.length..][..self.length]
+    }
+
+    pub fn matrix(&self) -> MatRef<'_, f64> {
+        MatRef::from_column_major_slice(&self.values, self.length, self.values.len() / self.length)
+    }
+
+    /// Adds what is new in `vector`. Gives the length of that, and the overlaps with the earlier ones.
+    pub fn push(&mut self, mut vector: Vec<f64>) -> (f64, Vec<f64>) {
+        let mut overlaps = vec![0.0; self.values.len() / self.length];
+        let mut take_out = |first: usize| {
+            for (earlier, total) in self.values.chunks_exact(self.length).zip(&mut overlaps).skip(first) {
+                let overlap = dot(earlier, &vector);
+                subtract_multiple(&mut vector, overlap, earlier);
+                *total += overlap;
+            }
+            dot(&vector, &vector).sqrt()
+        };
+        // A Krylov vector lies mostly along the last two. A round that then shortens it little
+        // leaves it orthogonal to working precision, and otherwise a second does.
+        let before = take_out((self.values.len() / self.length).saturating_sub(2));
+        let length = Some(take_out(0)).filter(|&length| length > 0.7 * before).unwrap_or_else(|| take_out(0));
+        self.values.extend(vector.iter().map(|value| value / length));
+        (length, overlaps)
+    }
+}
+
 /// A column, borrowed if it is contiguous and otherwise copied to `scratch`.
 #[inline(always)]
 pub fn contiguous<'s>(values: ColRef<'s, f64>, scratch: &'s mut Vec<f64>) -> &'s [f64] {
@@ -77,16 +120,6 @@ pub fn contiguous<'s>(values: ColRef<'s, f64>, scratch: &'s mut Vec<f64>) -> &'s
             scratch.extend((0..values.nrows()).map(|i| values[i]));
             scratch
         }
-    }
-}
-
-/// Brings a row-major block into cache in the order that it is stored, which memory serves
-/// several times faster than the strides in which it is then read.
-pub fn warm(block: MatRef<'_, f64>) {
-    const PER_LINE: usize = 8;
-    if let Some(block) = block.try_as_row_major() {
-        let lines = block.row_iter().flat_map(|row| row.as_slice().iter().step_by(PER_LINE));
-        std::hint::black_box(lines.fold(0, |bits, value| bits | value.to_bits()));
     }
 }
 
@@ -102,6 +135,11 @@ pub fn quantile(values: &mut [f64], share: f64) -> f64 {
 pub fn evenly(count: usize, most: usize) -> impl ExactSizeIterator<Item = usize> + Clone {
     let taken = count.min(most);
     (0..taken).map(move |i| (2 * i + 1) * count / (2 * taken))
+}
+
+/// A fixed direction that no structure in data is likely to be orthogonal to.
+pub fn irregular(length: usize) -> Vec<f64> {
+    (1..=length).map(|j| ((j * j) as f64).sin()).collect()
 }
 
 /// Bits that all depend on every bit of `value`: SplitMix64's last steps.

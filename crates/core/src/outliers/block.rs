@@ -10,7 +10,8 @@ use faer::{Accum, Mat, Par};
 
 use super::tail::sum_of;
 use super::unmask::{Model, Residuals};
-use crate::numeric::linalg::{apply, cholesky};
+use crate::numeric::linalg::apply;
+use crate::numeric::tiled::cholesky;
 use crate::numeric::vectors::dot;
 use crate::simd;
 

@@ -9,7 +9,8 @@ use faer::linalg::triangular_solve::solve_lower_triangular_in_place;
 use faer::{Accum, Col, Mat, MatRef, Par};
 
 use super::unmask::{Model, Residuals};
-use crate::numeric::linalg::{apply, cholesky};
+use crate::numeric::linalg::apply;
+use crate::numeric::tiled::cholesky;
 use crate::numeric::vectors::dot;
 
 /// The variance allowed to the intercept, where a row of Z has a mean square length of 1.

@@ -48,6 +48,8 @@ impl<'a, const P: usize> Predictors<'a> for &'a Vec<[f64; P]> {
 pub(crate) enum Matrix<'a> {
     Borrowed(MatRef<'a, f64>),
     Owned(Arc<Mat<f64>>),
+    /// With a column for each row.
+    Transposed(Arc<Mat<f64>>),
 }
 
 impl Matrix<'_> {
@@ -55,12 +57,19 @@ impl Matrix<'_> {
         match self {
             Self::Borrowed(view) => *view,
             Self::Owned(matrix) => (**matrix).as_ref(),
+            Self::Transposed(matrix) => matrix.transpose(),
         }
     }
 
+    /// A copy in the same layout, which is the quickest to make.
     fn pick(&self, rows: &[usize]) -> Matrix<'static> {
         let view = self.view();
-        Matrix::Owned(Arc::new(Mat::from_fn(rows.len(), view.ncols(), |i, j| view[(rows[i], j)])))
+        if view.row_stride() == 1 {
+            return Matrix::Owned(Arc::new(Mat::from_fn(rows.len(), view.ncols(), |i, j| {
+                view[(rows[i], j)]
+            })));
+        }
+        Matrix::Transposed(Arc::new(Mat::from_fn(view.ncols(), rows.len(), |j, i| view[(rows[i], j)])))
     }
 }
 
@@ -135,8 +144,8 @@ impl<'a> Rows<'a> {
     pub fn with_response(&self, response: usize) -> Self {
         let y = match &self.y {
             Matrix::Borrowed(y) => Matrix::Borrowed(y.subcols(response, 1)),
-            Matrix::Owned(y) if y.ncols() == 1 => self.y.clone(),
-            Matrix::Owned(y) => Matrix::Owned(Arc::new(y.subcols(response, 1).to_owned())),
+            y if y.view().ncols() == 1 => y.clone(),
+            y => Matrix::Owned(Arc::new(y.view().subcols(response, 1).to_owned())),
         };
         Self { y, ..self.clone() }
     }

@@ -3,6 +3,9 @@
 mod column;
 mod data;
 mod panels;
+mod parts;
+mod passes;
+mod rescaling;
 mod scales;
 mod standardized;
 mod summary;
@@ -12,6 +15,8 @@ pub(crate) use column::{Column, STORED_ROUNDING};
 pub use data::Predictors;
 pub(crate) use data::{Matrix, Rows};
 pub(crate) use panels::{Observations, Reading, gather};
+pub(crate) use parts::PartProducts;
+pub(crate) use rescaling::Rescaling;
 pub use scales::Scaling;
 pub(crate) use scales::{Convention, Scales};
 pub(crate) use standardized::Standardized;

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use super::column::Column;
 use super::data::Rows;
-use crate::numeric::sums::{PANEL, Row};
-use crate::numeric::vectors::warm;
+use crate::numeric::cache::warm;
+use crate::numeric::kernel::{PANEL, Row};
 use crate::simd;
 
 /// How a stored column is read: as ((x − `shift`) − `shift_rest`)·`scale` + `constant`.
@@ -20,6 +20,9 @@ pub(crate) struct Reading {
 }
 
 impl Reading {
+    /// The column of ones.
+    pub const ONE: Self = Self { index: 0, shift: 0.0, shift_rest: 0.0, scale: 0.0, constant: 1.0 };
+
     pub fn standardized(column: &Column) -> Self {
         let &Column { index, mean, mean_rest, scale, .. } = column;
         Self { index, shift: mean, shift_rest: mean_rest, scale, constant: 0.0 }
@@ -41,23 +44,11 @@ pub(crate) fn gather(
     observations: &Observations<'_>,
     panel: &mut [Row],
 ) {
-    let lanes: [Reading; PANEL] =
-        std::array::from_fn(|v| readings.get(first + v).copied().unwrap_or_default());
-    let (shifts, rests) = (lanes.map(|lane| lane.shift), lanes.map(|lane| lane.shift_rest));
-    let (scales, constants) = (lanes.map(|lane| lane.scale), lanes.map(|lane| lane.constant));
-    if let (Observations::Run(rows), 0) = (observations, first) {
-        warm(data.x().subrows(rows.start, rows.len()));
-    }
-    let places = lanes.map(|lane| lane.index);
+    let lanes = Lanes::new(&readings[first.min(readings.len())..]);
     simd!({
         match observations {
-            Observations::Run(rows) => copy_rows(data, places, rows.clone(), panel),
-            Observations::Listed(rows) => copy_rows(data, places, rows.iter().copied(), panel),
-        }
-        for row in panel.iter_mut() {
-            for v in 0..PANEL {
-                row.0[v] = ((row.0[v] - shifts[v]) - rests[v]) * scales[v] + constants[v];
-            }
+            Observations::Run(rows) => lanes.read(data, rows.clone(), panel),
+            Observations::Listed(rows) => lanes.read(data, rows.iter().copied(), panel),
         }
         for (i, row) in panel.iter_mut().enumerate().take(multipliers.map_or(0, <[f64]>::len)) {
             let place = match observations {
@@ -70,37 +61,102 @@ pub(crate) fn gather(
     });
 }
 
-#[inline(always)]
-fn copy_rows(
-    data: &Rows<'_>,
+/// Eight readings side by side.
+struct Lanes {
     places: [usize; PANEL],
-    rows: impl Iterator<Item = usize> + Clone,
-    panel: &mut [Row],
-) {
-    let (n, p) = data.x().shape();
-    if let Some(x) = data.x().try_as_col_major() {
-        let mut columns = [data.y(0); PANEL];
-        for v in 0..PANEL {
-            columns[v] =
-                &(if places[v] < p { x.col(places[v]).as_slice() } else { data.y(places[v] - p) })[..n];
+    shifts: [f64; PANEL],
+    rests: [f64; PANEL],
+    scales: [f64; PANEL],
+    constants: [f64; PANEL],
+}
+
+impl Lanes {
+    fn new(readings: &[Reading]) -> Self {
+        let lanes: [Reading; PANEL] = std::array::from_fn(|v| readings.get(v).copied().unwrap_or_default());
+        Self {
+            places: lanes.map(|lane| lane.index),
+            shifts: lanes.map(|lane| lane.shift),
+            rests: lanes.map(|lane| lane.shift_rest),
+            scales: lanes.map(|lane| lane.scale),
+            constants: lanes.map(|lane| lane.constant),
         }
-        for (out, row) in panel.iter_mut().zip(rows) {
+    }
+
+    #[inline(always)]
+    fn value(&self, v: usize, stored: f64) -> f64 {
+        ((stored - self.shifts[v]) - self.rests[v]) * self.scales[v] + self.constants[v]
+    }
+
+    #[inline(always)]
+    fn row(&self, mut stored: [f64; PANEL]) -> Row {
+        for v in 0..PANEL {
+            stored[v] = self.value(v, stored[v]);
+        }
+        Row(stored)
+    }
+
+    #[inline(always)]
+    fn read(&self, data: &Rows<'_>, rows: impl Iterator<Item = usize> + Clone, panel: &mut [Row]) {
+        let ((n, p), places) = (data.x().shape(), self.places);
+        if let Some(x) = data.x().try_as_col_major() {
+            let mut columns = [data.y(0); PANEL];
             for v in 0..PANEL {
-                out.0[v] = columns[v][row];
+                columns[v] =
+                    &(if places[v] < p { x.col(places[v]).as_slice() } else { data.y(places[v] - p) })[..n];
+            }
+            for (out, row) in panel.iter_mut().zip(rows) {
+                for v in 0..PANEL {
+                    out.0[v] = columns[v][row];
+                }
+            }
+            return self.transform(panel);
+        }
+        let is_read = |v: usize| places[v] < p && self.scales[v] != 0.0;
+        let first = (0..PANEL).find(|&v| is_read(v)).map_or(0, |v| places[v].wrapping_sub(v));
+        match data.x().try_as_row_major() {
+            // Neighbouring columns are copied together. What lies beside them is finite, and is scaled by 0.
+            Some(x)
+                if p >= PANEL && (0..PANEL).all(|v| !is_read(v) || places[v] == first.wrapping_add(v)) =>
+            {
+                let start = (first as isize).clamp(0, (p - PANEL) as isize);
+                let (turn, start) = (first.wrapping_sub(start as usize) % PANEL, start as usize);
+                macro_rules! copy {
+                    ($($turn:literal)*) => {
+                        match turn {
+                            $($turn => for (out, row) in panel.iter_mut().zip(rows.clone()) {
+                                let stored = &x.row(row).as_slice()[start..][..PANEL];
+                                *out = self.row(std::array::from_fn(|v| stored[(v + $turn) % PANEL]));
+                            },)*
+                            _ => unreachable!(),
+                        }
+                    };
+                }
+                copy!(0 1 2 3 4 5 6 7);
+            }
+            _ => {
+                let (x, predictors) = (data.x(), places.map(|place| if place < p { place } else { 0 }));
+                for (out, row) in panel.iter_mut().zip(rows.clone()) {
+                    let values = x.row(row);
+                    for v in 0..PANEL {
+                        out.0[v] = values[predictors[v]];
+                    }
+                }
+                self.transform(panel);
             }
         }
-        return;
-    }
-    let (x, predictors) = (data.x(), places.map(|place| if place < p { place } else { 0 }));
-    for (out, row) in panel.iter_mut().zip(rows.clone()) {
-        let values = x.row(row);
-        for v in 0..PANEL {
-            out.0[v] = values[predictors[v]];
+        for v in (0..PANEL).filter(|&v| places[v] >= p) {
+            let y = data.y(places[v] - p);
+            for (out, row) in panel.iter_mut().zip(rows.clone()) {
+                out.0[v] = self.value(v, y[row]);
+            }
         }
     }
-    for v in (0..PANEL).filter(|&v| places[v] >= p) {
-        let y = data.y(places[v] - p);
-        panel.iter_mut().zip(rows.clone()).for_each(|(out, row)| out.0[v] = y[row]);
+
+    #[inline(always)]
+    fn transform(&self, panel: &mut [Row]) {
+        for row in panel {
+            *row = self.row(row.0);
+        }
     }
 }
 

@@ -108,6 +108,19 @@ impl Scales {
         self.width() > self.total_df()
     }
 
+    /// Whether nearly all of many columns are zero in nearly every row, as a large category's are.
+    pub fn is_mostly_zero(&self) -> bool {
+        let is_rare = |column: &&Column| {
+            column.least == 0.0 && 64.0 * (column.length / column.greatest).squared() < self.total_weight
+        };
+        self.width() >= 256 && 8 * self.columns.iter().filter(is_rare).count() >= 7 * self.width()
+    }
+
+    /// The smaller of Z's sides, which bounds its rank.
+    pub fn side(&self) -> usize {
+        self.width().min(self.total_df())
+    }
+
     pub fn mean_weight(&self) -> f64 {
         self.total_weight / self.rows as f64
     }

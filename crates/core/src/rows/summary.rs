@@ -7,9 +7,10 @@ use faer::{ContiguousFwd, MatRef};
 use super::column::{Column, STORED_ROUNDING};
 use super::data::Rows;
 use crate::error::Error;
+use crate::numeric::cache::{Ahead, warm};
 use crate::numeric::chunks::{blocks, map_chunks};
 use crate::numeric::double::{Double, power_of_two};
-use crate::numeric::vectors::{Combine, add_vectors, contiguous, mapped_dot, warm};
+use crate::numeric::vectors::{Combine, add_vectors, contiguous, mapped_dot};
 use crate::simd;
 use crate::spectral::{Pack, Real};
 
@@ -72,20 +73,34 @@ fn unweighted(x: MatRef<'_, f64>, intercept: bool) -> Result<Vec<Column>, Error>
     let count = n.div_ceil(height);
     let pieces_of = |blocks: Range<usize>, columns: Range<usize>| {
         let mut pieces = Vec::with_capacity(blocks.len() * columns.len());
-        let (mut scratch, mut packs) = (Vec::new(), Vec::new());
+        let mut scratch = Vec::new();
         simd!(for start in blocks.map(|block| block * height) {
             let block = x.submatrix(start, columns.start, height.min(n - start), columns.len());
-            warm(block);
             match block.try_as_row_major() {
-                Some(block) if block.ncols() >= Pack::LANES => {
-                    push_side_by_side(block, &mut packs, &mut pieces)
+                Some(rows) if rows.ncols() >= Pack::LANES => {
+                    if !Ahead::serves(block) {
+                        warm(block);
+                    }
+                    let ahead = Ahead::rows(x.get(.., columns.clone()), start + height, height);
+                    push_side_by_side(rows, ahead, &mut pieces)
                 }
                 _ => {
+                    warm(block);
                     for j in 0..block.ncols() {
                         let (values, rest) = contiguous(block.col(j), &mut scratch).as_chunks();
                         let whole = |lanes, combine: Combine| Pack::splat(combine.across(lanes));
                         let first = Pack::splat(block[(0, j)]);
-                        pieces.push(Piece::new(values, rest, first, block.nrows(), whole).lane(0));
+                        pieces.push(
+                            Piece::new(
+                                values.iter(),
+                                rest,
+                                first,
+                                block.nrows(),
+                                &mut Ahead::default(),
+                                whole,
+                            )
+                            .lane(0),
+                        );
                     }
                 }
             }
@@ -116,17 +131,24 @@ fn unweighted(x: MatRef<'_, f64>, intercept: bool) -> Result<Vec<Column>, Error>
 #[inline(always)]
 fn push_side_by_side(
     block: MatRef<'_, f64, usize, usize, isize, ContiguousFwd>,
-    packs: &mut Vec<[f64; Pack::LANES]>,
+    mut ahead: Ahead,
     pieces: &mut Vec<Piece>,
 ) {
-    packs.resize(block.nrows(), [0.0; Pack::LANES]);
     for next in (0..block.ncols()).step_by(Pack::LANES) {
         // The last sixteen overlap those before them.
         let first = next.min(block.ncols() - Pack::LANES);
-        for (i, pack) in packs.iter_mut().enumerate() {
-            pack.copy_from_slice(&block.row(i).as_slice()[first..][..Pack::LANES]);
-        }
-        let piece = Piece::new(packs, &[], Pack(packs[0]), block.nrows(), |lanes, _| lanes);
+        let packs = (0..block.nrows()).map(
+            #[inline(always)]
+            |i| &block.row(i).as_slice()[first..][..Pack::LANES].as_chunks().0[0],
+        );
+        let piece = Piece::new(
+            packs,
+            &[],
+            Pack::from_fn(|j| block[(0, first + j)]),
+            block.nrows(),
+            &mut ahead,
+            |lanes, _| lanes,
+        );
         pieces.extend((next - first..Pack::LANES).map(|lane| piece.lane(lane)));
     }
 }
@@ -144,13 +166,14 @@ struct Piece<T = f64> {
 }
 
 impl Piece<Pack> {
-    /// From `count` values that begin with `first`. `join` combines the lanes that share a column.
+    /// From values that begin with `first`. `join` combines the lanes that share a column.
     #[inline(always)]
-    fn new(
-        packs: &[[f64; Pack::LANES]],
+    fn new<'v>(
+        packs: impl Iterator<Item = &'v [f64; Pack::LANES]> + Clone,
         rest: &[f64],
         first: Pack,
         count: usize,
+        ahead: &mut Ahead,
         join: impl Fn(Pack, Combine) -> Pack,
     ) -> Self {
         let tail = |mut filler: Pack| {
@@ -159,7 +182,8 @@ impl Piece<Pack> {
         };
         let ends = tail(first);
         let (mut least, mut greatest, mut total) = (ends, ends, ends - first);
-        for &pack in packs {
+        for &pack in packs.clone() {
+            ahead.fetch();
             (least, greatest) = (least.at_most(Pack(pack)), greatest.at_least(Pack(pack)));
             total += Pack(pack) - first;
         }
@@ -171,6 +195,7 @@ impl Piece<Pack> {
         let mut sum = (tail(centre) - centre) * scale;
         let mut squares = sum.squared();
         for &pack in packs {
+            ahead.fetch();
             let deviation = (Pack(pack) - centre) * scale;
             sum += deviation;
             squares += deviation.squared();

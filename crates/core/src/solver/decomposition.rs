@@ -3,8 +3,7 @@
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use faer::linalg::matmul::matmul;
-use faer::{Accum, Mat, MatRef, Par};
+use faer::{Accum, Mat, MatRef};
 
 use super::factor::Factor;
 use super::solution::{Route, Solution};
@@ -12,6 +11,8 @@ use crate::error::Error;
 use crate::numeric::cholesky::{Cholesky, RESOLUTION};
 use crate::numeric::chunks::once;
 use crate::numeric::linalg::{self, Svd, apply, product, scale_columns, squares};
+use crate::numeric::sums::Gram;
+use crate::numeric::tiled::multiply;
 use crate::numeric::vectors::{dot, subtract_multiple};
 use crate::rows::{Scales, Standardized};
 use crate::spectral::{Filter, Real, Spectrum};
@@ -72,28 +73,33 @@ impl Decomposition {
     }
 
     /// From the cross-products of Z's columns and the responses, if that leaves eight digits.
-    pub fn of_gram(products: MatRef<'_, f64>, scales: &Scales) -> Result<Option<Self>, Error> {
-        let p = scales.width();
+    pub fn of_gram(products: &Gram, scales: &Scales) -> Result<Option<Self>, Error> {
+        let (products, p) = (products.lower(), scales.width());
         let (values, v) = linalg::eigen(products.submatrix(0, 0, p, p))?;
-        let condition = values[0] / values[p - 1];
-        if !(values[p - 1] > 1e4 * scales.rounding().squared() && condition < Self::VALIDATION_CONDITION) {
-            return Ok(None);
-        }
         let d: Vec<f64> = values.iter().map(|value| value.sqrt()).collect();
         let spectrum = |response: usize| {
             let moments: Vec<f64> = products.row(p + response).iter().take(p).copied().collect();
             let c: Vec<f64> =
                 apply(v.transpose(), &moments).iter().zip(&d).map(|(moment, d)| moment / d).collect();
             let (tss, rss) = (scales.tss(response), scales.tss(response) - dot(&c, &c));
-            (rss > 1e-11 * condition * tss).then(|| scales.spectrum(&d, &c, rss))
+            Self::leaves_eight_digits(&values, rss / tss, scales).then(|| scales.spectrum(&d, &c, rss))
         };
         let spectra: Option<Vec<_>> = (0..scales.responses.len()).map(spectrum).collect();
         Ok(spectra.map(|spectra| Self::with_v(spectra, v)))
     }
 
+    /// Whether these falling eigenvalues of a Gram matrix, and the `unexplained` share of the response
+    /// that follows from them, are well above its rounding.
+    pub fn leaves_eight_digits(values: &[f64], unexplained: f64, scales: &Scales) -> bool {
+        let (least, condition) = (values[values.len() - 1], values[0] / values[values.len() - 1]);
+        least > 1e4 * scales.rounding().squared()
+            && condition < Self::VALIDATION_CONDITION
+            && unexplained > 1e-11 * condition
+    }
+
     /// Of more predictors than rows, through ZZ'.
     pub fn of_wide(z: Standardized<'_, '_>) -> Result<Self, Error> {
-        let (values, vectors) = linalg::eigen(z.row_products::<false>().lower().as_ref())?;
+        let (values, vectors) = linalg::eigen(z.row_products::<false>().lower())?;
         let (rank, noise) = (z.scales.total_df(), z.scales.rounding());
         if values[rank - 1] > (values[0] / Self::GRAM_CONDITION).max(noise.squared()) {
             let d: Vec<f64> = values[..rank].iter().map(|value| value.sqrt()).collect();
@@ -104,7 +110,8 @@ impl Decomposition {
         let mut cholesky = Cholesky::new(&products);
         let floor = RESOLUTION * (0..z.height()).map(|i| cholesky.length(i)).fold(0.0, f64::max);
         cholesky.eliminate_largest(z.height(), rank, |_| floor);
-        let Svd { d, v: u, .. } = linalg::svd(cholesky.rounded().as_ref())?;
+        let Svd { d, v: u, .. } =
+            linalg::svd(cholesky.rounded(0..cholesky.pivots.len(), 0..z.height(), |_| 1.0).as_ref())?;
         let rank = d.iter().take_while(|&&value| value > noise.max(RESOLUTION * d[0])).count();
         Ok(Self::with_u(z, &d[..rank], u.subcols(0, rank).to_owned()))
     }
@@ -146,7 +153,7 @@ impl Decomposition {
                 let end = self.end_of_tier(start);
                 let (earlier, tier) = v.subcols_mut(0, end).split_at_col_mut(start);
                 let overlaps = product(earlier.as_ref().transpose(), tier.as_ref());
-                matmul(tier, Accum::Add, earlier, overlaps, -1.0, Par::Seq);
+                multiply(tier, Accum::Add, earlier.as_ref(), overlaps.as_ref(), -1.0);
                 start = end;
             }
             v

@@ -4,11 +4,16 @@ use faer::Mat;
 
 use crate::dependency::Dependency;
 use crate::moments::Moments;
-use crate::numeric::cholesky::Cholesky;
+use crate::numeric::cholesky::{Cholesky, WIDTH};
+use crate::numeric::chunks::map_chunks;
 use crate::numeric::double::Double;
+use crate::numeric::linalg::product;
 use crate::numeric::vectors::{dot, subtract_multiple};
 use crate::rows::Scales;
 use crate::spectral::Real;
+
+/// Variables taken, from which R and its inverse have outgrown the fastest caches.
+const MANY: usize = 64;
 
 /// A Cholesky factorisation that takes the variables in order, with R⁻¹ grown beside it.
 pub(super) struct Sweep<'a> {
@@ -16,8 +21,10 @@ pub(super) struct Sweep<'a> {
     /// The length of the rounding that each variable may hold.
     pub rounding: Vec<f64>,
     pub cholesky: Cholesky<'a>,
-    /// The columns of R⁻¹.
-    inverse: Vec<Vec<f64>>,
+    /// R⁻¹, in a leading block.
+    inverse: Mat<f64>,
+    /// The coefficients of a band's variables on those taken before it, if that saves time.
+    foreseen: Option<(usize, Mat<f64>)>,
     /// The diagonal of (R'R)⁻¹.
     variances: Vec<f64>,
 }
@@ -30,7 +37,8 @@ impl<'a> Sweep<'a> {
             moments,
             rounding,
             cholesky: Cholesky::new(&moments.sums),
-            inverse: Vec::new(),
+            inverse: Mat::zeros(moments.variables.len(), moments.variables.len()),
+            foreseen: None,
             variances: Vec::new(),
         };
         if intercept {
@@ -43,6 +51,9 @@ impl<'a> Sweep<'a> {
 
     /// Takes a variable, unless those before it determine it. Then it gives the rounding in that relation.
     pub fn offer(&mut self, variable: usize) -> Option<f64> {
+        if variable.is_multiple_of(WIDTH) && self.cholesky.pivots.len() >= MANY {
+            self.foresee(variable);
+        }
         let coefficients = self.regress(variable);
         let rounding = self.within_rounding(variable, &coefficients);
         match rounding {
@@ -108,11 +119,13 @@ impl<'a> Sweep<'a> {
     pub fn covariance_root(&self, predictors: usize) -> Mat<f64> {
         let (pivots, constant) = (&self.cholesky.pivots, self.constant_row());
         let mut root = Mat::zeros(predictors + 1, pivots.len());
-        for (k, column) in self.inverse.iter().enumerate() {
-            for (&j, entry) in pivots.iter().zip(column) {
-                root[(j, k)] = entry * self.moments.variables[j].gain;
+        let gains: Vec<f64> = pivots.iter().map(|&j| self.moments.variables[j].gain).collect();
+        for k in 0..pivots.len() {
+            let column = root.col_as_slice_mut(k);
+            for ((&j, gain), entry) in pivots.iter().zip(&gains).zip(self.inverse_column(k)) {
+                column[j] = entry * gain;
             }
-            root[(0, k)] = constant[k];
+            column[0] = constant[k];
         }
         root
     }
@@ -125,15 +138,45 @@ impl<'a> Sweep<'a> {
             *entry /= -remainder;
             *variance += entry.squared();
         }
-        self.inverse.push(coefficients);
+        self.inverse.col_as_slice_mut(coefficients.len() - 1)[..coefficients.len()]
+            .copy_from_slice(&coefficients);
         self.cholesky.eliminate(variable);
+    }
+
+    fn inverse_column(&self, k: usize) -> &[f64] {
+        &self.inverse.col_as_slice(k)[..=k]
+    }
+
+    /// Does the bulk of the work for the band of variables from the `first`, in one pass over R and its inverse.
+    fn foresee(&mut self, first: usize) {
+        self.cholesky.foresee(first);
+        let taken = self.cholesky.pivots.len();
+        let r = self.cholesky.rounded(0..taken, first..self.rounding.len().min(first + WIDTH), |_| 1.0);
+        let bands = map_chunks(taken, taken * taken / 2, |rows| {
+            product(self.inverse.get(rows.clone(), rows.start..taken), r.get(rows.start.., ..))
+        });
+        let (mut coefficients, mut row) = (Mat::zeros(taken, r.ncols()), 0);
+        for band in bands {
+            coefficients.subrows_mut(row, band.nrows()).copy_from(&band);
+            row += band.nrows();
+        }
+        self.foreseen = Some((first / WIDTH, coefficients));
     }
 
     /// The coefficients of a variable on those taken, in working precision.
     fn regress(&self, variable: usize) -> Vec<f64> {
-        let mut coefficients = vec![0.0; self.inverse.len()];
-        for (row, column) in self.inverse.iter().enumerate() {
-            subtract_multiple(&mut coefficients, -self.cholesky.get(row, variable).hi, column);
+        let mut coefficients = match &self.foreseen {
+            Some((band, known)) if *band == variable / WIDTH => known.col_as_slice(variable % WIDTH).to_vec(),
+            _ => Vec::new(),
+        };
+        let rows = coefficients.len()..self.cholesky.pivots.len();
+        coefficients.resize(rows.end, 0.0);
+        for row in rows {
+            subtract_multiple(
+                &mut coefficients,
+                -self.cholesky.get(row, variable).hi,
+                self.inverse_column(row),
+            );
         }
         coefficients
     }
@@ -152,7 +195,7 @@ impl<'a> Sweep<'a> {
             if j == 0 { 1.0 } else { -self.moments.variables[j].shift * self.moments.variables[j].gain }
         };
         let at_zero: Vec<f64> = self.cholesky.pivots.iter().map(at_zero).collect();
-        self.inverse.iter().map(|column| dot(column, &at_zero)).collect()
+        (0..at_zero.len()).map(|k| dot(self.inverse_column(k), &at_zero)).collect()
     }
 }
 

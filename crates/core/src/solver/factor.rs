@@ -44,9 +44,9 @@ impl Factor {
         let pivoted = (kept.len() < p).then(|| largest_first(moments, scales, &sweep.rounding, kept.len()));
         let triangle = pivoted.as_ref().unwrap_or(&sweep.cholesky);
         let rank = triangle.pivots.len() - first;
-        let factors: Vec<f64> =
-            (0..p).map(|j| scales.columns[j].scale / moments.variables[j + 1].gain).collect();
-        let r = Mat::from_fn(rank, p, |i, j| triangle.get(first + i, j + 1).hi * factors[j]);
+        let r = triangle.rounded(first..first + rank, 1..p + 1, |j| {
+            scales.columns[j - 1].scale / moments.variables[j].gain
+        });
 
         let responses = scales.responses.iter().zip(p + 1..).map(|(response, y)| {
             if response.length == 0.0 {

@@ -2,18 +2,21 @@
 
 use std::sync::OnceLock;
 
-use faer::{Mat, MatRef};
+use faer::Mat;
 
 use super::decomposition::Decomposition;
 use super::factor::Factor;
 use crate::error::Error;
 use crate::moments::Moments;
 use crate::numeric::chunks::{once, try_once};
-use crate::numeric::linalg::cholesky;
+use crate::numeric::linalg::column;
+use crate::numeric::sums::Gram;
+use crate::numeric::tiled::{cholesky, solve_cholesky};
+use crate::numeric::vectors::dot;
 use crate::rows::{Column, Convention, Rows, Scales, Standardized, check_swamping, summarise};
 
 /// Predictors from which the eigenvalues of a Gram matrix cost much less than the exact route.
-const MANY_COLUMNS: usize = 24;
+const GRAM_FROM: usize = 24;
 
 /// What a data set's fits are for.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -30,9 +33,10 @@ pub(crate) struct Reduction<'a> {
     pub purpose: Purpose,
     rows: Option<Rows<'a>>,
     moments: OnceLock<Moments>,
-    products: OnceLock<Mat<f64>>,
+    products: OnceLock<Gram>,
     factor: OnceLock<Factor>,
     decomposition: OnceLock<Decomposition>,
+    rough: OnceLock<Option<Decomposition>>,
 }
 
 impl<'a> Reduction<'a> {
@@ -59,8 +63,8 @@ impl<'a> Reduction<'a> {
     }
 
     fn new(scales: Scales, purpose: Purpose, rows: Option<Rows<'a>>, moments: OnceLock<Moments>) -> Self {
-        let (products, factor, decomposition) = Default::default();
-        Self { scales, purpose, rows, moments, products, factor, decomposition }
+        let (products, factor, decomposition, rough) = Default::default();
+        Self { scales, purpose, rows, moments, products, factor, decomposition, rough }
     }
 
     pub fn rows(&self) -> Result<&Rows<'a>, Error> {
@@ -82,19 +86,41 @@ impl<'a> Reduction<'a> {
         }
     }
 
-    /// The lower triangle of the cross-products of Z's columns and then of the responses, in working precision.
-    pub fn column_products(&self) -> MatRef<'_, f64> {
-        let products = once(&self.products, || match self.z() {
-            Ok(z) if self.moments.get().is_none() => z.column_products().lower().to_owned(),
-            _ => self.moments().column_products(&self.scales),
-        });
-        products.as_ref()
+    /// Offers the same in working precision.
+    pub fn offer_products(&self, products: impl FnOnce() -> Gram) {
+        if self.scales.responses.len() == 1 {
+            once(&self.products, products);
+        }
     }
 
-    /// The lower triangle of Z'Z, and Z'y.
-    pub fn gram(&self, response: usize) -> (MatRef<'_, f64>, Vec<f64>) {
+    /// The cross-products of Z's columns and then of the responses, in working precision.
+    pub fn column_products(&self) -> &Gram {
+        once(&self.products, || match self.z() {
+            // Exact sums are not centred, so they skip zeros.
+            Ok(z) if self.moments.get().is_none() && !self.scales.is_mostly_zero() => z.column_products(),
+            _ => self.moments().column_products(&self.scales),
+        })
+    }
+
+    /// Z'y.
+    pub fn response_products(&self, response: usize) -> Vec<f64> {
         let (products, p) = (self.column_products(), self.scales.width());
-        (products.submatrix(0, 0, p, p), products.row(p + response).iter().take(p).copied().collect())
+        products.lower().row(p + response).iter().take(p).copied().collect()
+    }
+
+    /// Least squares' residual variance to a few digits, which tells a search how well any model can do.
+    pub fn noise_variance(&self, response: usize) -> Option<f64> {
+        let (scales, p) = (&self.scales, self.scales.width());
+        let df = scales.total_df().checked_sub(p).filter(|&df| df > 0)?;
+        let (mut gram, moments) = (self.column_products().leading(p), self.response_products(response));
+        gram.lower_mut()
+            .diagonal_mut()
+            .column_vector_mut()
+            .iter_mut()
+            .for_each(|entry| *entry *= 1.0 + 1e-12);
+        let mut slopes = column(&moments).to_owned();
+        solve_cholesky(cholesky(gram.lower_mut())?, slopes.as_mut());
+        Some((scales.tss(response) - dot(slopes.col_as_slice(0), &moments)).max(0.0) / df as f64)
     }
 
     pub fn factor(&self) -> Result<&Factor, Error> {
@@ -109,13 +135,22 @@ impl<'a> Reduction<'a> {
             if self.scales.is_wide() {
                 return Decomposition::of_wide(self.z()?);
             } else if self.purpose == Purpose::Validation
-                && !self.is_small()
+                && self.scales.width() >= GRAM_FROM
                 && let Some(decomposition) = Decomposition::of_gram(self.column_products(), &self.scales)?
             {
                 return Ok(decomposition);
             }
             Decomposition::of_factor(self.factor()?, &self.scales)
         })
+    }
+
+    /// The decomposition to eight digits, which is enough to tune on, if that is much quicker to get.
+    pub fn rough_decomposition(&self) -> Result<Option<&Decomposition>, Error> {
+        if self.purpose == Purpose::Validation || self.scales.is_wide() || self.has_spectrum() {
+            return Ok(None);
+        }
+        try_once(&self.rough, || Decomposition::of_gram(self.column_products(), &self.scales))
+            .map(Option::as_ref)
     }
 
     /// The matrix whose column j turns a coefficient on component j into slopes in the caller's units.
@@ -140,12 +175,12 @@ impl<'a> Reduction<'a> {
     }
 
     /// Whether the costly part of the full route is done.
-    pub fn is_factored(&self) -> bool {
+    pub fn has_spectrum(&self) -> bool {
         self.decomposition.get().is_some()
     }
 
-    pub(super) fn is_small(&self) -> bool {
-        self.scales.width() < MANY_COLUMNS
+    pub(super) fn has_moments(&self) -> bool {
+        self.moments.get().is_some()
     }
 
     /// A hash that tells these data from others.
@@ -163,10 +198,12 @@ impl<'a> Reduction<'a> {
     /// Whether a Gram matrix that is at hand shows every eigenvalue to be far above rounding.
     fn is_plainly_of_full_rank(&self) -> bool {
         self.products.get().is_some() && {
-            let mut gram = self.gram(0).0.to_owned();
-            let doubt = 1e-10 * gram.diagonal().column_vector().sum() + 1e6 * self.scales.rounding().powi(2);
+            let mut gram = self.column_products().leading(self.scales.width());
+            let mut gram = gram.lower_mut();
+            let doubt =
+                1e-10 * gram.as_ref().diagonal().column_vector().sum() + 1e6 * self.scales.rounding().powi(2);
             (0..gram.nrows()).for_each(|j| gram[(j, j)] -= doubt);
-            cholesky(gram.as_mut()).is_some()
+            cholesky(gram).is_some()
         }
     }
 }

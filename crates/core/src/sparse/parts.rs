@@ -2,29 +2,18 @@
 
 use std::borrow::Cow;
 
-use faer::Mat;
-use rayon::prelude::*;
-
-use super::subset::{Rescaling, Subset, Table};
+use super::subset::{Subset, Table};
 use super::whole::{Units, Whole, columns, fill_symmetric};
 use crate::error::Error;
 use crate::lasso::{Gram, HeldOut, Stored, Wide, is_wide};
-use crate::numeric::vectors::subtract_multiple;
-use crate::problem::{Partition, Problem};
-use crate::rows::Convention;
+use crate::numeric::sums::Gram as Products;
+use crate::problem::Problem;
+use crate::rows::{Convention, PartProducts, Rescaling};
 use crate::splits::Plan;
 
 pub(super) enum Parts<'p> {
-    /// The lower triangle of each part's cross-products of Z's columns, y and 1.
-    Products {
-        parts: Vec<Mat<f64>>,
-        convention: Convention,
-        units: Units,
-    },
-    Rows {
-        table: Table<'p>,
-        plan: &'p Plan,
-    },
+    Products { parts: PartProducts, convention: Convention, units: Units },
+    Rows { table: Table<'p>, plan: &'p Plan },
 }
 
 pub(super) enum Training<'t> {
@@ -39,11 +28,15 @@ pub(super) enum Judges {
 }
 
 impl<'p> Parts<'p> {
-    pub fn of(problem: &Problem<'_>, partition: &'p Partition, whole: &'p Whole) -> Result<Self, Error> {
+    /// From the parts' `products`, if the problem gave any.
+    pub fn of(
+        problem: &Problem<'_>,
+        plan: &'p Plan,
+        whole: &'p Whole,
+        products: Option<PartProducts>,
+    ) -> Result<Self, Error> {
         let (scales, units) = (&problem.data.scales, whole.units);
-        if let Some(moments) = partition.parts() {
-            let parts =
-                moments.par_iter().map(|part| part.products_about(scales, problem.response)).collect();
+        if let Some(parts) = products {
             return Ok(Self::Products { parts, convention: scales.convention, units });
         }
         let z = problem.data.z()?;
@@ -53,7 +46,7 @@ impl<'p> Parts<'p> {
             roots: z.rows.roots().map_or_else(|| vec![1.0; scales.rows], <[f64]>::to_vec),
             convention: scales.convention,
         };
-        Ok(Self::Rows { table, plan: &partition.plan })
+        Ok(Self::Rows { table, plan })
     }
 
     /// The `training` parts, and the `held_out` ones with their total weight.
@@ -71,42 +64,28 @@ impl<'p> Parts<'p> {
                 (training, Judges::Rows { x, y }, weight)
             }
             Self::Products { parts, convention, units } => {
-                let (sums, one) = (sum(parts, training), parts[0].nrows() - 1);
-                let (weight, total) =
-                    (sums[(one, one)], parts.iter().map(|part| part[(one, one)]).sum::<f64>());
-                let rescaling = |j: usize| {
-                    let own = [weight, sums[(one, j)] * units.z, sums[(j, j)] * units.z * units.z];
-                    let Rescaling { shift, factor } = Rescaling::new(*convention, own, weight / total);
-                    Rescaling { shift: shift / units.z, factor: factor * units.z }
-                };
-                let mut rescalings: Vec<Rescaling> = (0..one).map(rescaling).collect();
-                rescalings[one - 1].factor = weight.sqrt().recip();
+                let sums = parts.sum(training);
+                let (weight, mut rescalings) =
+                    (PartProducts::weight(&sums), parts.rescalings(&sums, *convention));
+                let response = rescalings.len() - 1;
+                rescalings[..response].iter_mut().for_each(|rescaling| rescaling.factor *= units.z);
+                rescalings[response].factor = weight.sqrt().recip();
                 let (matrix, response, _) = rescaled(&sums, &rescalings, 1.0);
                 let training = Training::Stored { matrix, response };
                 if held_out.is_empty() {
                     return (training, Judges::Rows { x: Vec::new(), y: Vec::new() }, 0.0);
                 }
-                let sums = sum(parts, held_out);
+                let sums = parts.sum(held_out);
                 let (matrix, response, total) = rescaled(&sums, &rescalings, weight);
-                (training, Judges::Products { matrix, response, total }, sums[(one, one)])
+                (training, Judges::Products { matrix, response, total }, PartProducts::weight(&sums))
             }
         }
     }
 }
 
-fn sum<'m>(parts: &'m [Mat<f64>], wanted: &[u32]) -> Cow<'m, Mat<f64>> {
-    let mut sum = Cow::Borrowed(&parts[wanted[0] as usize]);
-    for part in wanted[1..].iter().map(|&part| &parts[part as usize]) {
-        for j in 0..part.ncols() {
-            subtract_multiple(&mut sum.to_mut().col_as_slice_mut(j)[j..], -1.0, &part.col_as_slice(j)[j..]);
-        }
-    }
-    sum
-}
-
 /// `multiple` times X'X, X'y and y'y of the rescaled columns.
-fn rescaled(sums: &Mat<f64>, rescalings: &[Rescaling], multiple: f64) -> (Vec<f64>, Vec<f64>, f64) {
-    let (one, p) = (rescalings.len(), rescalings.len() - 1);
+fn rescaled(sums: &Products, rescalings: &[Rescaling], multiple: f64) -> (Vec<f64>, Vec<f64>, f64) {
+    let (sums, one, p) = (sums.lower(), rescalings.len(), rescalings.len() - 1);
     let totals: Vec<f64> = sums.row(one).iter().copied().collect();
     let entry = |i: usize, j: usize| {
         let (a, b) = (rescalings[i], rescalings[j]);

@@ -10,12 +10,13 @@ use super::whole::Whole;
 use crate::error::Error;
 use crate::lasso::{self, Gram, Penalties};
 use crate::problem::Problem;
+use crate::progress::Stage;
 use crate::splits::{Folds, Plan, Splits};
 
 /// The rows are dealt into this many parts, of which a resample has half.
 const PARTS: usize = 20;
 const RESAMPLES: usize = 100;
-/// From this many predictors the folds serve as the parts, which saves a pass and memory.
+/// From this many predictors the folds serve as the parts, which saves memory.
 const MANY: usize = 300;
 
 /// Which predictors these penalties choose on halves of the rows. Groups and runs of time stay whole.
@@ -28,24 +29,19 @@ pub(crate) fn selection(
     if scales.rows < 6 {
         return Err(Error::TooFewRows { rows: scales.rows, needed: 6 });
     }
-    let own;
-    let partition = match (problem.data.z(), problem.splits()) {
-        (Err(_), _) => problem.partition()?,
-        (_, Splits::Time { periods, .. }) => {
-            own = problem.partition_by(Plan::time_blocks(periods, PARTS / 2))?;
-            &own
-        }
+    let plan = match (problem.data.z(), problem.splits()) {
+        (Err(_), _) => problem.plan()?.clone(),
+        (_, Splits::Time { periods, .. }) => Plan::time_blocks(periods, PARTS / 2),
         (_, Splits::Independent) if scales.width() >= MANY && problem.folds.count >= PARTS / 2 => {
-            problem.partition()?
+            problem.plan()?.clone()
         }
         (Ok(z), splits) => {
             let splits = if let Splits::Groups(_) = splits { splits } else { &Splits::Independent };
-            own = problem.partition_by(Plan::deal(z, problem.response, (splits, folds), 1, 0)?.remove(0))?;
-            &own
+            Plan::deal(z, problem.response, (splits, folds), 1, 0)?.remove(0)
         }
     };
     let (mut order, mut rng) =
-        ((0..partition.plan.parts as u32).collect::<Vec<_>>(), ChaCha8Rng::seed_from_u64(folds.seed));
+        ((0..plan.parts as u32).collect::<Vec<_>>(), ChaCha8Rng::seed_from_u64(folds.seed));
     if order.len() < 4 {
         return Err(Error::Splits("resampling needs at least four groups, periods or folds"));
     }
@@ -57,11 +53,19 @@ pub(crate) fn selection(
     }
 
     let whole = Whole::of(problem)?;
-    let (parts, penalties) = (Parts::of(problem, partition, &whole)?, whole.units.for_solver(penalties));
-    let chosen = problem.map_training_sets(&halves, false, &problem.counter(halves.len()), |half| {
-        let slopes = lasso::solve(&&parts.split(half, &[]).0, penalties)?;
-        Ok((0..slopes.len()).filter(|&j| slopes[j] != 0.0).map(|j| scales.columns[j].index).collect())
-    })?;
+    let (parts, penalties) = (
+        Parts::of(problem, &plan, &whole, problem.part_products(&plan)?)?,
+        whole.units.for_solver(penalties),
+    );
+    let chosen = problem.map_training_sets(
+        &halves,
+        false,
+        &problem.counter(Stage::Resampling, halves.len())?,
+        |half| {
+            let slopes = lasso::solve(&&parts.split(half, &[]).0, penalties)?;
+            Ok((0..slopes.len()).filter(|&j| slopes[j] != 0.0).map(|j| scales.columns[j].index).collect())
+        },
+    )?;
 
     let all: Vec<usize> = (0..scales.width()).collect();
     let length = |j: usize| scales.columns[j].length * scales.columns[j].scale * whole.units.z;

@@ -1,14 +1,11 @@
 //! Choosing the penalties by the splits in force.
 
-use faer::{MatMut, MatRef};
-
 use super::parts::Parts;
 use super::whole::Whole;
 use crate::error::Error;
 use crate::lasso::{Choice, Fold, Mix, Penalties, Search};
-use crate::numeric::linalg::{cholesky, solve_cholesky};
-use crate::numeric::vectors::dot;
 use crate::problem::Problem;
+use crate::progress::Stage;
 use crate::setting::{LassoPenalty, Net};
 
 /// The ratios that are tried where only the penalty is given.
@@ -70,12 +67,16 @@ fn with_folds<R>(
     problem: &Problem<'_>,
     task: impl FnOnce(&Folds<'_>, &Whole) -> Result<R, Error>,
 ) -> Result<(R, Whole), Error> {
-    // The splits come first, since their moments add up to those of all the rows.
-    let (partition, whole) = (problem.partition()?, Whole::of(problem)?);
-    let (parts, plan) = (Parts::of(problem, partition, &whole)?, &partition.plan);
-    let splits = problem.map_training_sets(&plan.cuts, false, &problem.counter(plan.cuts.len()), |cut| {
-        Ok(parts.split(&plan.training_parts(cut), &cut.held_out))
-    })?;
+    // The parts come first, since their products add up to those of all the rows.
+    let plan = problem.plan()?;
+    let (products, whole) = (problem.part_products(plan)?, Whole::of(problem)?);
+    let parts = Parts::of(problem, plan, &whole, products)?;
+    let splits = problem.map_training_sets(
+        &plan.cuts,
+        false,
+        &problem.counter(Stage::Tuning, plan.cuts.len())?,
+        |cut| Ok(parts.split(&plan.training_parts(cut), &cut.held_out)),
+    )?;
     let folds = splits.iter().map(|(training, judges, weight)| Fold {
         training,
         held_out: judges.view(),
@@ -88,20 +89,10 @@ fn with_folds<R>(
 
 fn run(problem: &Problem<'_>, folds: &Folds<'_>, whole: &Whole, net: Net) -> Result<(Search, Choice), Error> {
     let mut search = Search::default();
-    search.noise = noise(problem, whole);
+    let scales = &problem.data.scales;
+    search.noise =
+        problem.data.noise_variance(problem.response).map(|it| (it / scales.mean_weight(), scales.rows));
     let mix = net.l1_ratio.map_or(Mix::Free, |ratio| Mix::Ratio(whole.units.ratio_for_solver(ratio)));
     let choice = search.choose(folds, mix)?;
     Ok((search, choice))
-}
-
-/// Least squares' residual variance in a row of weight 1, and the number of rows.
-fn noise(problem: &Problem<'_>, whole: &Whole) -> Option<(f64, usize)> {
-    let (scales, p) = (&problem.data.scales, whole.response.len());
-    let df = scales.total_df().checked_sub(p).filter(|&df| df > 0)?;
-    let mut matrix = MatRef::from_column_major_slice(&whole.values, p, p).to_owned();
-    (0..p).for_each(|j| matrix[(j, j)] *= 1.0 + 1e-12);
-    let mut slopes = whole.response.clone();
-    solve_cholesky(cholesky(matrix.as_mut())?, MatMut::from_column_major_slice_mut(&mut slopes, p, 1));
-    let left = scales.tss(problem.response) / scales.total_weight - dot(&slopes, &whole.response);
-    Some((left.max(0.0) * scales.rows as f64 / df as f64, scales.rows))
 }

@@ -65,7 +65,8 @@ impl Whole {
             let response = values.chunks_exact(scales.rows).map(|column| dot(column, &y) / units.z).collect();
             (values, response)
         } else {
-            let (lower, response) = data.gram(problem.response);
+            let (lower, response) =
+                (data.column_products().lower(), data.response_products(problem.response));
             let mut values = vec![0.0; p * p];
             fill_symmetric(&mut values, p, |i, j| lower[(i, j)] * units.z * units.z);
             (values, response)

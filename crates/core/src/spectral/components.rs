@@ -15,21 +15,51 @@ pub(crate) trait Stepwise {
     fn walk<T: Real>(spectrum: &Spectrum<T>, count: usize, step: impl FnMut(usize, usize, &[T]));
 }
 
+/// The components that a costly search tries first. It doubles them until its curve has settled.
+pub(crate) const FIRST_LOOK: usize = 24;
+
 /// For 0 to `rank` components, the mean squared error pooled over the held-out rows, and its
 /// standard error across folds. A fold of lower rank repeats its last fit. One data set's costly
-/// curve stops early if its minimum lies in the first half of at least 64 components.
+/// curve stops once it [has settled](has_settled).
 pub(crate) fn cv_curve<S: Stepwise, T: Real>(folds: &[HeldOut<T>], rank: usize) -> Vec<(T, T)> {
-    let mut most = if S::GROWS_COSTLY && T::LANES == 1 { 64 } else { rank };
+    if !S::GROWS_COSTLY || T::LANES > 1 || rank <= 64 {
+        return curve_up_to::<S, T>(folds, rank);
+    }
+    let (mut most, least_squares) = (FIRST_LOOK, curve_up_to::<Principal, T>(folds, rank)[rank].0.lane(0));
     loop {
         let curve = curve_up_to::<S, T>(folds, most.min(rank));
-        if most >= rank || 2.0 * fewest_near_minimum(&curve, 0.0).lane(0) < most as f64 {
+        let plain: Vec<_> =
+            curve.iter().map(|(error, std_error)| (error.lane(0), std_error.lane(0))).collect();
+        if most >= rank || has_settled(&plain, Some(least_squares)) {
             return curve;
         }
         most *= 2;
     }
 }
 
-fn curve_up_to<S: Stepwise, T: Real>(folds: &[HeldOut<T>], rank: usize) -> Vec<(T, T)> {
+/// Whether more components are not worth trying: the minimum lies far back, the error is not falling
+/// again, and `least_squares`, where every search ends, would not be clearly better.
+pub(crate) fn has_settled(curve: &[(f64, f64)], least_squares: Option<f64>) -> bool {
+    let (most, best) = (curve.len() - 1, fewest_near_minimum(curve, 0.0) as usize);
+    2 * best + 16 <= most
+        && curve[most].0 >= 0.99 * curve[most - 8].0
+        && least_squares.is_none_or(|error| error >= curve[best].0 - curve[best].1)
+}
+
+/// The principal components, in their order.
+pub(crate) struct Principal;
+
+impl Stepwise for Principal {
+    #[inline(always)]
+    fn walk<T: Real>(spectrum: &Spectrum<T>, count: usize, mut step: impl FnMut(usize, usize, &[T])) {
+        for (j, &c) in spectrum.projections().iter().enumerate().take(count) {
+            step(j + 1, j, &[c]);
+        }
+    }
+}
+
+/// The same with no stop before `rank`.
+pub(crate) fn curve_up_to<S: Stepwise, T: Real>(folds: &[HeldOut<T>], rank: usize) -> Vec<(T, T)> {
     let errors: Vec<_> = folds.iter().map(|fold| simd!(fold_errors::<S, T>(fold, rank))).collect();
     let rows: f64 = folds.iter().map(|fold| fold.rows as f64).sum();
     let at = |r: usize| {

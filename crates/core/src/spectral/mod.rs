@@ -15,7 +15,9 @@ mod search;
 mod spectrum;
 mod validator;
 
-pub(crate) use components::{Stepwise, cv_curve, fewest_near_minimum};
+pub(crate) use components::{
+    FIRST_LOOK, Principal, Stepwise, curve_up_to, cv_curve, fewest_near_minimum, has_settled,
+};
 pub(crate) use criteria::criterion_at;
 pub use spectrum::Spectrum;
 #[doc(hidden)]

@@ -1,9 +1,11 @@
 //! Which rows train and which are held out: by folds, by groups, by time, or as given.
 
+mod hashed;
 mod plan;
 mod replicates;
 mod request;
 
-pub(crate) use plan::{Cut, HASHED_FROM, Plan, hashed_folds, ranks, renumbered};
+pub(crate) use hashed::hashed_folds;
+pub(crate) use plan::{Cut, Plan, ranks, renumbered};
 pub(crate) use replicates::find_replicates;
 pub use request::{Folds, Split, Splits, Validation};

@@ -96,7 +96,7 @@ fn single_fits_agree_with_the_path_however_ill_conditioned() {
     for (n, p) in [(600, 100), (100, 600)] {
         for (own, intercept) in [(0.3, true), (0.3, false), (3e-3, true), (1e-6, true)] {
             let (x, y) = sample(5, n, p, own);
-            let data = Regression::new(x.as_ref(), &y).intercept(intercept);
+            let data = || Regression::new(x.as_ref(), &y).intercept(intercept);
             let five = Components::Count(5);
             let estimators = [
                 Estimator::Ridge(1e-5.into()),
@@ -104,8 +104,9 @@ fn single_fits_agree_with_the_path_however_ill_conditioned() {
                 Estimator::Pcr(five),
                 Estimator::Pls(five),
             ];
-            for (estimator, on_path) in estimators.iter().zip(data.fit_path(estimators).unwrap()) {
-                let alone = data.fit(estimator).unwrap();
+            for (estimator, on_path) in estimators.iter().zip(data().fit_path(estimators).unwrap()) {
+                let alone = data().fit(estimator).unwrap();
+                assert!(own < 0.3 || alone.route() != on_path.route(), "{estimator:?} took no quick route");
                 assert_close(alone.slopes(), on_path.slopes(), 1e-12 / own);
                 assert_close(
                     &[alone.r2().unwrap(), alone.df() / 100.0],

@@ -1,7 +1,7 @@
 //! No result depends on units, offsets, order, memory layout or threads.
 
-use collinear_core::faer::Mat;
-use collinear_core::{Diagnostics, Error, Estimator, Regression, RidgeRule, Warning};
+use collinear_core::faer::{Mat, MatRef};
+use collinear_core::{Components, Diagnostics, Error, Estimator, Regression, RidgeRule, Warning};
 
 use crate::{SHRINKERS, assert_close, pick_rows, sample};
 
@@ -73,18 +73,26 @@ fn row_and_column_order_change_nothing() {
 
 #[test]
 fn layout_and_thread_count_change_nothing() {
-    for (n, p) in [(9000, 40), (70, 3000), (600, 200)] {
+    let others = [
+        Estimator::Pcr(Components::Count(3)),
+        Estimator::Pls(Components::Count(4)),
+        Estimator::Lasso(0.01.into()),
+        Estimator::Ols,
+    ];
+    for (n, p) in [(9000, 40), (70, 3000), (700, 270)] {
         let (x, y) = sample(1, n, p, 0.3);
-        let slopes = |data: Regression<'_>, threads| {
+        let slopes = |x: MatRef<'_, f64>, threads| {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+            let estimators = SHRINKERS.iter().chain(&others).filter(|&&it| n > p || it != Estimator::Ols);
             pool.install(|| {
-                SHRINKERS.iter().map(|e| data.fit(e).unwrap().slopes().to_vec()).collect::<Vec<_>>()
+                estimators
+                    .map(|it| Regression::new(x, &y).fit(it).unwrap().slopes().to_vec())
+                    .collect::<Vec<_>>()
             })
         };
-        let expected = slopes(Regression::new(x.as_ref(), &y), 1);
-        assert_eq!(slopes(Regression::new(x.as_ref(), &y), 3), expected);
-        let by_rows: Vec<f64> = (0..n * p).map(|at| x[(at / p, at % p)]).collect();
-        assert_all_close(slopes(Regression::from_row_major(&by_rows, p, &y).unwrap(), 2), expected);
+        let expected = slopes(x.as_ref(), 1);
+        assert_eq!(slopes(x.as_ref(), 3), expected);
+        assert_all_close(slopes(x.transpose().to_owned().transpose(), 2), expected);
     }
 }
 

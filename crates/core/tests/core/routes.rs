@@ -1,9 +1,9 @@
 //! Which route a fit takes, and that each gives the spectrum's answer.
 
 use collinear_core::faer::Mat;
-use collinear_core::{Components, Estimator, Method, Regression, Route, Tuning};
+use collinear_core::{Components, Estimator, Method, Regression, Route, Scaling, Splits, Tuning};
 
-use crate::{assert_close, sample};
+use crate::{assert_close, normals, sample};
 
 #[test]
 fn quick_routes_are_taken_until_the_spectrum_is_at_hand_and_agree_with_it() {
@@ -29,6 +29,95 @@ fn quick_routes_are_taken_until_the_spectrum_is_at_hand_and_agree_with_it() {
                 1e-10,
             );
         }
+    }
+}
+
+#[test]
+fn a_quick_search_chooses_what_the_full_spectra_do() {
+    let loo = Method::Ridge.estimator().with("k", "loo").unwrap();
+    let searches = [Method::Ridge.estimator(), loo, Method::Pcr.estimator(), Method::Pls.estimator()];
+    for (n, p, variant) in [(640, 200, 0), (640, 200, 1), (640, 200, 2), (240, 500, 0), (240, 500, 1)] {
+        let (mut x, mut y) = sample(variant, n, p, 0.7);
+        (0..n).for_each(|i| {
+            (x[(i, 9)], x[(i, 4)], y[i]) = (3.0, f64::from(i == 7), y[i] + 8.0 * x[(i, 30)].sin())
+        });
+        let (by_rows, weights) =
+            (x.transpose().to_owned(), Vec::from_iter((0..n).map(|i| 1.0 + (i % 3) as f64)));
+        let data = || match variant {
+            0 => Regression::new(by_rows.transpose(), &y),
+            1 => Regression::new(&x, &y).weights(&weights).scaling(Scaling::CentreOnly),
+            _ => Regression::new(&x, &y)
+                .intercept(false)
+                .splits(Splits::time((0..n).map(|t| t as f64).collect())),
+        };
+        let exact = data();
+        for (estimator, full) in searches.iter().zip(exact.fit_path(searches).unwrap()) {
+            let quick = data().fit(estimator).unwrap();
+            assert_eq!((quick.tuning(), quick.warnings()), (full.tuning(), full.warnings()));
+            assert_close(quick.slopes(), full.slopes(), 1e-9);
+            let is_quick = variant == 0
+                && (n > p && estimator.method() == Method::Ridge || estimator.method() == Method::Pls);
+            assert!(!is_quick || quick.route() != Route::Spectrum, "{estimator:?} at {n} × {p}");
+        }
+        let [quick, full] = [&data(), &exact].map(|data| data.curve(&searches[3]).unwrap().1);
+        for (quick, full) in quick.iter().zip(&full) {
+            assert_close(
+                &[quick.error, quick.std_error.unwrap()],
+                &[full.error, full.std_error.unwrap()],
+                1e-7,
+            );
+        }
+    }
+}
+
+#[test]
+fn pls_finds_a_minimum_that_lies_beyond_a_long_plateau() {
+    // The response is the weakest of many directions, whose sizes are all different.
+    let (n, p, mut normal) = (1500, 130, normals(3));
+    let latent = Mat::from_fn(n, p, |_, j| normal() * 0.95_f64.powi(j as i32));
+    let x = &latent * Mat::from_fn(p, p, |_, _| normal()).qr().compute_Q();
+    let y: Vec<f64> = (0..n).map(|i| latent[(i, p - 1)] / 0.95_f64.powi(p as i32) + 0.3 * normal()).collect();
+    let fit = Regression::new(&x, &y).fit(&Method::Pls.estimator()).unwrap();
+    assert!(fit.r2().unwrap() > 0.85, "{:?}", fit.tuning());
+}
+
+#[test]
+fn a_repeated_eigenvalue_is_not_missed() {
+    // Two copies of one design, in different rows and columns, have every eigenvalue twice.
+    let ((block, y), n) = (sample(4, 150, 50, 0.7), 150);
+    let x = Mat::from_fn(2 * n, 100, |i, j| if i / n == j / 50 { block[(i % n, j % 50)] } else { 0.0 });
+    let y: Vec<f64> = y.iter().chain(y.iter().rev()).copied().collect();
+    let (data, six) = (|| Regression::new(&x, &y).intercept(false), Estimator::Pcr(Components::Count(6)));
+    assert_close(data().fit(&six).unwrap().slopes(), data().fit_path([six]).unwrap()[0].slopes(), 1e-10);
+}
+
+#[test]
+fn a_large_category_gives_the_means_of_its_levels() {
+    let (n, levels, mut normal) = (1200, 300, normals(5));
+    let y: Vec<f64> = (0..n).map(|_| normal()).collect();
+    let x = Mat::from_fn(n, levels - 1, |i, j| f64::from(i * 7 % levels == j + 1));
+    let mean = |level: usize| (0..n).filter(|i| i * 7 % levels == level).map(|i| y[i] / 4.0).sum::<f64>();
+    let data = Regression::new(&x, &y);
+    assert_close(
+        data.fit(&Estimator::Ols).unwrap().slopes(),
+        &Vec::from_iter((1..levels).map(|j| mean(j) - mean(0))),
+        1e-14,
+    );
+    // A difference of two means of four rows has half the variance of one row.
+    let expected = data.fit(&Estimator::Ols).unwrap().residual_se().unwrap() / 2f64.sqrt();
+    let errors = Vec::from_iter(data.inference().unwrap().slopes.iter().map(|it| it.unwrap().std_error));
+    assert_close(&errors, &vec![expected; levels - 1], 1e-12);
+}
+
+#[test]
+fn a_searched_liu_d_keeps_its_distance_from_one() {
+    let ((x, _), mut normal) = (sample(6, 600, 3, 0.05), normals(7));
+    let y: Vec<f64> = (0..600).map(|i| 1e3 * (x[(i, 0)] - x[(i, 1)]) + 1e-3 * normal()).collect();
+    let data = Regression::new(&x, &y);
+    let least_squares = data.fit(&Estimator::Ols).unwrap();
+    for rule in ["gcv", "loo", "cv"] {
+        let liu = data.fit(&Method::Liu.estimator().with("d", rule).unwrap()).unwrap();
+        assert!(liu.rss() < 1.01 * least_squares.rss(), "{rule}: {:?}", liu.tuning());
     }
 }
 
