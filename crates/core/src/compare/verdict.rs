@@ -7,7 +7,6 @@ use crate::splits::Validation;
 
 /// A method with its score, or the reason that it could not be fitted to every training set.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Contender {
     /// The method.
     pub method: Method,
