@@ -15,9 +15,9 @@ def sample(rows, columns, own):
 
 
 def best_seconds(work):
-    """The best of at least two runs and 0.7 seconds; one run if that takes over ten seconds."""
+    """The best of at least two runs and 0.7 seconds; one run if that takes over five seconds."""
     times = []
-    while sum(times) < (10 if len(times) < 2 else 0.7):
+    while sum(times) < (5 if len(times) < 2 else 0.7):
         start = time.perf_counter()
         work()
         times.append(time.perf_counter() - start)

@@ -9,8 +9,9 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 use clap::{Args, ValueEnum};
 use collinear_core::faer::MatRef;
-use collinear_core::{Components, Estimator, Regression, RidgeRule};
+use collinear_core::{Components, Estimator, Method, Regression, RidgeRule};
 use collinear_frame::{Model, ReadOptions, Table};
+use cpu_time::ProcessTime;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rand_distr::StandardNormal;
@@ -24,7 +25,9 @@ pub enum Work {
     RidgeLoo,
     Pcr,
     Pls,
-    Lasso,
+    TunedRidge,
+    TunedPls,
+    TunedLasso,
     LassoPath,
     Compare,
 }
@@ -53,6 +56,11 @@ impl Sample {
         Self { rows, columns, own: 0.1, by_rows: false }
     }
 
+    /// The same in NumPy's layout.
+    pub const fn by_rows(rows: usize, columns: usize) -> Self {
+        Self { by_rows: true, ..Self::new(rows, columns) }
+    }
+
     /// What our process and every peer take to draw such a sample.
     pub fn arguments(&self) -> [String; 3] {
         [self.rows.to_string(), self.columns.to_string(), self.own.to_string()]
@@ -79,7 +87,7 @@ impl fmt::Display for Sample {
         if self.own < 0.1 {
             write!(f, ", correlation 1 − {:e}", self.own)?;
         }
-        f.write_str(if self.by_rows { ", row-major" } else { "" })
+        f.write_str(if self.by_rows { "" } else { ", by columns" })
     }
 }
 
@@ -95,6 +103,8 @@ pub struct Call {
 
 /// The peers repeat their work for as long as this, too, and the best time counts.
 const PATIENCE: Duration = Duration::from_millis(700);
+/// Work that takes longer than this is timed once.
+const ONE_RUN: Duration = Duration::from_secs(5);
 
 impl Call {
     /// Starts a process that does [`run`](Self::run).
@@ -108,7 +118,7 @@ impl Call {
         process::self_timed(&mut command)
     }
 
-    /// Prints the best time, from rows in memory to the result.
+    /// Prints the best time from rows in memory to the result, and the processor time of that run.
     pub fn run(&self) -> Result<()> {
         if let Some(file) = &self.file {
             let table = Table::open(file, &ReadOptions::default(), &|_| {})?;
@@ -131,20 +141,23 @@ impl Call {
             Work::RidgeLoo => Some(Estimator::Ridge(RidgeRule::Loo.into())),
             Work::Pcr => Some(Estimator::Pcr(components)),
             Work::Pls => Some(Estimator::Pls(components)),
-            Work::Lasso => Some(Estimator::Lasso(Default::default())),
+            Work::TunedRidge => Some(Method::Ridge.estimator()),
+            Work::TunedPls => Some(Method::Pls.estimator()),
+            Work::TunedLasso => Some(Method::Lasso.estimator()),
             Work::LassoPath | Work::Compare => None,
         };
         let (first, mut times) = (Instant::now(), Vec::new());
-        while times.len() < 2 || first.elapsed() < PATIENCE {
-            let (start, regression) = (Instant::now(), Regression::new(x, y));
+        while first.elapsed() < if times.len() < 2 { ONE_RUN } else { PATIENCE } {
+            let (start, busy, regression) = (Instant::now(), ProcessTime::now(), Regression::new(x, y));
             match &estimator {
                 Some(estimator) => drop(black_box(regression.fit(estimator)?)),
                 None if self.work == Work::LassoPath => drop(black_box(regression.lasso_path(1e-3, 0.0)?)),
-                None => drop(black_box(regression.compare(1, &|_, _| ())?)),
+                None => drop(black_box(regression.comparison(Some(1))?)),
             }
-            times.push(start.elapsed().as_secs_f64());
+            times.push((start.elapsed(), busy.elapsed()));
         }
-        println!("{}", times.into_iter().fold(f64::INFINITY, f64::min));
+        let (best, busy) = times.into_iter().min().unwrap_or_default();
+        println!("{},{}", best.as_secs_f64(), busy.as_secs_f64());
         Ok(())
     }
 }

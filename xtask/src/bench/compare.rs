@@ -16,5 +16,13 @@ pub fn run(table: &mut Table, gasoline: Option<&Path>) -> Result<()> {
         let work = format!("compare {sample}{}", if file.is_some() { ", gasoline" } else { "" });
         table.add(Row { work: &work, ours, peer: "scikit-learn", peer_seconds, target: Some(10.0) });
     }
+    let ours = Call { work: Work::Compare, sample: Sample::new(5000, 1000), file: None }.time()?;
+    table.add(Row {
+        work: "compare 5000×1000",
+        ours,
+        peer: "a budget",
+        peer_seconds: 40.0,
+        target: Some(1.0),
+    });
     Ok(())
 }

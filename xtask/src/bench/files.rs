@@ -48,12 +48,32 @@ pub fn run(table: &mut Table) -> Result<()> {
             });
         }
     }
-    other_formats(table, folder.path())
+    other_formats(table, folder.path())?;
+    large_category(table, &data)
+}
+
+/// Each budget is a fifth of what version 0.1.0 took.
+fn large_category(table: &mut Table, path: &Path) -> Result<()> {
+    let (mut file, mut rng) = (BufWriter::new(File::create(path)?), ChaCha8Rng::seed_from_u64(0));
+    writeln!(file, "y,x1,x2,shop")?;
+    for _ in 0..20_000 {
+        let [noise, x1, own] = [(); 3].map(|()| rng.sample::<f64, _>(StandardNormal));
+        let shop = rng.random_range(0..3000);
+        writeln!(file, "{:.6},{x1:.6},{:.6},s{shop}", x1 + f64::from(shop).sin() + noise, x1 + 0.3 * own)?;
+    }
+    file.flush()?;
+    for (verb, budget) in [("fit", 2.6), ("diagnose", 6.6)] {
+        let ours =
+            process::best_of(2, || program(&[verb, &path.to_string_lossy(), "-f", "y ~ x1 + x2 + shop"]))?;
+        let work = &format!("{verb} with 3,000 levels in 20,000 rows");
+        table.add(Row { work, ours, peer: "a budget", peer_seconds: budget, target: Some(1.0) });
+    }
+    Ok(())
 }
 
 /// The peer writes these files, which spares this program a library to do so.
 fn other_formats(table: &mut Table, folder: &Path) -> Result<()> {
-    for (name, rows, target) in [("data.xlsx", 50_000, Some(1.2)), ("data.parquet", 1_000_000, None)] {
+    for (name, rows, target) in [("data.xlsx", 50_000, Some(1.2)), ("data.parquet", 1_000_000, Some(1.5))] {
         let mut peer =
             process::python("formats_sklearn.py", &["scikit-learn", "polars", "fastexcel", "openpyxl"])?;
         let data = folder.join(name);

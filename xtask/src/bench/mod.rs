@@ -8,9 +8,7 @@ mod compare;
 mod context;
 mod files;
 mod fits;
-mod lasso;
 mod process;
-mod python;
 mod studies;
 mod table;
 
@@ -24,7 +22,7 @@ use table::Table;
 
 #[derive(Args)]
 pub struct Options {
-    /// What to time [default: all but `python`, `large` and `context`]
+    /// What to time [default: all but `between`, `large` and `context`]
     groups: Vec<Group>,
     /// The gasoline spectra of R's pls package as CSV, with the response `octane`, for `compare`
     /// [default: simulated spectra of the same shape]
@@ -36,17 +34,17 @@ pub struct Options {
 enum Group {
     /// Simulation studies, against batched NumPy
     Studies,
-    /// Library fits, against scikit-learn
+    /// Fits from Python and from Rust, against the fastest of four peers; run `pip install .` first
     Fits,
-    /// Fits from Python, against the fastest of four peers; run `pip install .` first
-    Python,
-    /// The lasso's path and its tuned fit, against scikit-learn
+    /// The same at other shapes, in the other layout, and on ill-conditioned data
+    Between,
+    /// The lasso's path, against scikit-learn
     Lasso,
     /// Nested cross-validation of every method, against scikit-learn
     Compare,
     /// The program from a 200 MB CSV file, against pandas or polars with scikit-learn
     Files,
-    /// Library fits at ten times the size; slow, and scikit-learn needs many gigabytes
+    /// Fits at ten times the size; slow, and the peers need many gigabytes
     Large,
     /// Library fits, against R's lm.fit, glmnet and pls, and against linfa; slow
     Context,
@@ -60,8 +58,8 @@ pub fn run(options: &Options) -> Result<()> {
         match group {
             Group::Studies => studies::run(&mut table)?,
             Group::Fits => fits::run(&mut table)?,
-            Group::Python => python::run(&mut table)?,
-            Group::Lasso => lasso::run(&mut table)?,
+            Group::Between => fits::run_between(&mut table)?,
+            Group::Lasso => context::run_lasso_path(&mut table)?,
             Group::Compare => compare::run(&mut table, options.gasoline.as_deref())?,
             Group::Files => files::run(&mut table)?,
             Group::Large => fits::run_large(&mut table)?,

@@ -13,8 +13,23 @@ use crate::in_repository;
 #[derive(Clone, Copy)]
 pub struct Timing {
     pub seconds: f64,
+    /// The processor time of all threads together, where it is known.
+    pub busy_seconds: Option<f64>,
     /// The whole process's largest resident set, input included.
     pub peak_bytes: u64,
+}
+
+impl Timing {
+    /// The share s of the processor time in which only one thread had work, from
+    /// seconds = busy·(s + (1 − s)/threads).
+    pub fn serial_share(&self) -> Option<f64> {
+        let threads = Some(threads() as f64).filter(|&threads| threads > 1.0)?;
+        Some(((threads * self.seconds / self.busy_seconds? - 1.0) / (threads - 1.0)).clamp(0.0, 1.0))
+    }
+}
+
+pub fn threads() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
 }
 
 /// Runs a command to its end, and returns what it printed and what the whole process took.
@@ -37,14 +52,19 @@ fn finish(command: &mut Command) -> Result<(String, Timing)> {
     }
     let ended = child.wait4()?;
     ensure!(ended.status.success(), "{command:?} ended with {}", ended.status);
-    Ok((output, Timing { seconds: start.elapsed().as_secs_f64(), peak_bytes: ended.rusage.maxrss }))
+    let busy_seconds = Some((ended.rusage.utime + ended.rusage.stime).as_secs_f64());
+    Ok((
+        output,
+        Timing { seconds: start.elapsed().as_secs_f64(), busy_seconds, peak_bytes: ended.rusage.maxrss },
+    ))
 }
 
-/// Runs a command that times its own work, and prints the seconds and nothing else.
+/// Runs a command that times its own work, and prints `seconds` or `seconds,busy_seconds`.
 pub fn self_timed(command: &mut Command) -> Result<Timing> {
     let (output, timing) = run(command)?;
-    let seconds = output.trim().parse().with_context(|| format!("{command:?} printed {output:?}"))?;
-    Ok(Timing { seconds, ..timing })
+    let numbers: Result<Vec<f64>, _> = output.trim().split(',').map(str::parse).collect();
+    let numbers = numbers.with_context(|| format!("{command:?} printed {output:?}"))?;
+    Ok(Timing { seconds: numbers[0], busy_seconds: numbers.get(1).copied(), ..timing })
 }
 
 /// The fastest of some attempts.

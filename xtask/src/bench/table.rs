@@ -1,6 +1,6 @@
 //! The table of ratios, in Markdown, printed a row at a time.
 
-use super::process::Timing;
+use super::process::{Timing, threads};
 
 /// One piece of work, done by us and by a peer.
 pub struct Row<'a> {
@@ -17,11 +17,11 @@ pub struct Table {
     missed: usize,
 }
 
-const WIDTHS: [usize; 7] = [46, 9, 14, 9, 7, 10, 9];
+const WIDTHS: [usize; 8] = [52, 9, 14, 9, 7, 11, 9, 6];
 
 impl Table {
     pub fn start() -> Self {
-        print_line(["work", "ours", "peer", "its time", "ratio", "target", "our peak"]);
+        print_line(["work", "ours", "peer", "its time", "ratio", "target", "our peak", "serial"]);
         print_line(WIDTHS.map(|width| "-".repeat(width)).each_ref().map(String::as_str));
         Self { targets: 0, missed: 0 }
     }
@@ -34,9 +34,10 @@ impl Table {
             &duration(row.ours.seconds),
             row.peer,
             &duration(row.peer_seconds),
-            &format!("{ratio:.1}×"),
+            &format!("{ratio:.2}×"),
             &self.judge(ratio, row.target),
             &format!("{:.0} MB", row.ours.peak_bytes as f64 / 1e6),
+            &row.ours.serial_share().map(|share| format!("{:.0}%", 100.0 * share)).unwrap_or_default(),
         ]);
         ratio
     }
@@ -45,11 +46,11 @@ impl Table {
     pub fn add_mean(&mut self, of: &str, ratios: &[f64], target: f64) {
         let mean = (ratios.iter().map(|ratio| ratio.ln()).sum::<f64>() / ratios.len() as f64).exp();
         let (work, verdict) = (format!("geometric mean of {of}"), self.judge(mean, Some(target)));
-        print_line([&work, "", "", "", &format!("{mean:.1}×"), &verdict, ""]);
+        print_line([&work, "", "", "", &format!("{mean:.1}×"), &verdict, "", ""]);
     }
 
     pub fn finish(self) {
-        let threads = std::thread::available_parallelism().map_or(1, usize::from);
+        let threads = threads();
         println!("\n{} of {} targets met, on {threads} cores.", self.targets - self.missed, self.targets);
     }
 
@@ -61,7 +62,7 @@ impl Table {
     }
 }
 
-fn print_line(cells: [&str; 7]) {
+fn print_line(cells: [&str; 8]) {
     let pad = |column: usize| match column {
         0 | 2 => format!("{:<1$}", cells[column], WIDTHS[column]),
         _ => format!("{:>1$}", cells[column], WIDTHS[column]),

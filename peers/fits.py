@@ -1,10 +1,11 @@
 """Seconds per fit called from Python, by pycollinear or by the fastest of its peers.
 
-usage: fits_python.py ours|peers WORK ROWS COLUMNS OWN_VARIANCE
+usage: fits.py ours|peers WORK ROWS COLUMNS OWN_VARIANCE [--by-rows]
 """
 
 import contextlib
 import io
+import signal
 import sys
 import warnings
 
@@ -21,6 +22,7 @@ def ours(work, x, y):
         "ols": pc.LinearRegression(),
         "ridge": pc.Ridge(1 / len(x)),
         "tuned-ridge": pc.Ridge(),
+        "ridge-loo": pc.Ridge("loo"),
         "pcr": pc.PCR(COMPONENTS),
         "pls": pc.PLS(COMPONENTS),
         "tuned-pls": pc.PLS(),
@@ -62,27 +64,44 @@ def peers(work, x, y):
             yield name, fitting(linear.Ridge(alpha=1.0))
         elif work == "pcr":
             yield name, fitting(make_pipeline(components.PCA(COMPONENTS), linear.LinearRegression()))
-    if work == "tuned-ridge":
-        yield "scikit-learn", fitting(linear_model.RidgeCV(alphas=np.logspace(-4, 4, 50)))
+    if work in ("tuned-ridge", "ridge-loo"):
         yield "fastridge", fitting(fastridge.RidgeEM())
         yield "fastridge", fitting(fastridge.RidgeLOOCV())
+        yield "scikit-learn", fitting(linear_model.RidgeCV(alphas=np.logspace(-4, 4, 50)))
     elif work == "tuned-lasso":
-        yield "scikit-learn", fitting(linear_model.LassoCV(cv=FOLDS))
         yield "scikit-learn", fitting(linear_model.LassoLarsCV(cv=FOLDS))
+        yield "scikit-learn", fitting(linear_model.LassoCV(cv=FOLDS))
     elif work == "pls":
-        yield "scikit-learn", fitting(cross_decomposition.PLSRegression(COMPONENTS))
         yield from (("ikpls", lambda it=it: ikpls.numpy.PLS(it).fit(x, y, COMPONENTS)) for it in (1, 2))
+        yield "scikit-learn", fitting(cross_decomposition.PLSRegression(COMPONENTS))
     elif work == "tuned-pls":
         yield from (("ikpls", lambda it=it: validated_pls(it)) for it in (1, 2))
 
 
+def fastest(calls):
+    """The best time and its peer. A peer is abandoned once its time shows that it cannot win."""
+
+    def abandon(*_):
+        raise TimeoutError
+
+    signal.signal(signal.SIGALRM, abandon)
+    times = []
+    for name, call in calls:
+        with contextlib.suppress(TimeoutError):
+            signal.setitimer(signal.ITIMER_REAL, 3 + 2 * min(times)[0] if times else 0)
+            times.append((best_seconds(call), name))
+    signal.setitimer(signal.ITIMER_REAL, 0)
+    return min(times)
+
+
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    who, work, *shape = sys.argv[1:]
+    who, work, *shape = sys.argv[1:6]
     x, y = sample(*shape)
+    x = x if "--by-rows" in sys.argv else np.asfortranarray(x)
     if who == "ours":
         print(ours(work, x, y))
     else:
         with contextlib.redirect_stdout(io.StringIO()):
-            seconds, name = min((best_seconds(call), name) for name, call in peers(work, x, y))
+            seconds, name = fastest(peers(work, x, y))
         print(f"{name},{seconds}")
