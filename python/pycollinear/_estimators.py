@@ -48,6 +48,25 @@ class _Validated(Regressor):
         self.random_state = random_state
 
 
+class _Penalised(_Validated):
+    _tuned = ("k",)
+    k_ = _chosen("k")
+
+    def __init__(
+        self,
+        k: float | str | None = None,
+        *,
+        loss: Loss = None,
+        fit_intercept: bool = True,
+        scale: bool = True,
+        cv: Any = None,
+        random_state: Any = None,
+    ) -> None:
+        super().__init__(fit_intercept=fit_intercept, scale=scale, cv=cv, random_state=random_state)
+        self.k = k
+        self.loss = loss
+
+
 @_documented
 class LinearRegression(Regressor):
     """Least squares. A predictor that earlier ones determine exactly gets a slope of 0, and a warning.
@@ -80,7 +99,7 @@ class Baseline(Regressor):
 
 
 @_documented
-class Ridge(_Validated):
+class Ridge(_Penalised):
     """Ridge regression. The k that it used is `k_`.
 
     Parameters
@@ -94,22 +113,6 @@ class Ridge(_Validated):
     """
 
     _method = "ridge"
-    _tuned = ("k",)
-    k_ = _chosen("k")
-
-    def __init__(
-        self,
-        k: float | str | None = None,
-        *,
-        loss: Loss = None,
-        fit_intercept: bool = True,
-        scale: bool = True,
-        cv: Any = None,
-        random_state: Any = None,
-    ) -> None:
-        super().__init__(fit_intercept=fit_intercept, scale=scale, cv=cv, random_state=random_state)
-        self.k = k
-        self.loss = loss
 
 
 @_documented
@@ -144,7 +147,7 @@ class Liu(_Validated):
 
 
 @_documented
-class KibriaLukman(_Validated):
+class KibriaLukman(_Penalised):
     """Kibria and Lukman's estimator, which shrinks by (λ − k)/(λ + k). The k that it used is `k_`.
 
     Parameters
@@ -156,22 +159,6 @@ class KibriaLukman(_Validated):
     """
 
     _method = "kl"
-    _tuned = ("k",)
-    k_ = _chosen("k")
-
-    def __init__(
-        self,
-        k: float | str | None = None,
-        *,
-        loss: Loss = None,
-        fit_intercept: bool = True,
-        scale: bool = True,
-        cv: Any = None,
-        random_state: Any = None,
-    ) -> None:
-        super().__init__(fit_intercept=fit_intercept, scale=scale, cv=cv, random_state=random_state)
-        self.k = k
-        self.loss = loss
 
 
 @_documented

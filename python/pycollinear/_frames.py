@@ -62,7 +62,8 @@ def as_input(data: Any, options: Mapping[str, Any] | None = None, name: str = "d
 
 
 def _is_named(label: object, options: Mapping[str, Any]) -> bool:
-    return any(options.get(option) == label for option in ("y", "weights", "group", "time"))
+    periods = [name.strip() for name in str(options.get("time") or "").split(",")]
+    return label in periods or any(options.get(name) == label for name in ("y", "weights", "group", "time"))
 
 
 def _as_pandas(data: Any) -> pd.DataFrame:

@@ -2,9 +2,10 @@
 
 import os
 import sys
+import threading
 import warnings
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
+from contextlib import suppress
 
 
 class CollinearWarning(UserWarning):
@@ -20,12 +21,36 @@ def warn(messages: Iterable[str]) -> None:
         warnings.warn(message, CollinearWarning, stacklevel=level)
 
 
-@contextmanager
-def progress_bar(label: str, shown: bool) -> Iterator[Callable[[float], object]]:
-    """Give a function that takes the share of the work done. Quick work shows no bar."""
-    from tqdm import tqdm
+class ProgressLine:
+    """One line of standard error, on which the compiled code shows how far long work has got."""
 
-    layout = "{desc}: {percentage:3.0f}%|{bar}| {elapsed}, {remaining} left"
-    options = {"delay": 0.5, "leave": False, "miniters": 0, "smoothing": 0}
-    with tqdm(desc=label, total=1.0, bar_format=layout, disable=not shown, **options) as bar:
-        yield lambda share: bar.update(min(share, 0.999) - bar.n)
+    def __init__(self, is_wanted: bool | None) -> None:
+        self._is_shown = _is_watched() if is_wanted is None else is_wanted
+        self._text = ""
+
+    def show(self, text: str) -> None:
+        if self._is_shown and text != self._text:
+            self._text, covered = text, len(self._text)
+            _write("\r" + text.ljust(covered))
+
+    def clear(self) -> None:
+        if self._text:
+            _write("\r" + " " * len(self._text) + "\r")
+
+
+def _write(text: str) -> None:
+    # A standard error that is closed or absent must not cost the caller the result.
+    with suppress(AttributeError, OSError, ValueError):
+        sys.stderr.write(text)
+        sys.stderr.flush()
+
+
+def _is_watched() -> bool:
+    """Whether this is a terminal or a notebook, and not one of many workers that share it."""
+    import multiprocessing
+
+    if threading.current_thread() is not threading.main_thread() or multiprocessing.parent_process():
+        return False
+    with suppress(AttributeError, OSError, ValueError):
+        return type(sys.stderr).__module__.startswith("ipykernel") or sys.stderr.isatty()
+    return False

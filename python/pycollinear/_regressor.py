@@ -6,22 +6,18 @@ from numbers import Integral
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, MultiOutputMixin, RegressorMixin
 from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import check_cv
-from sklearn.utils.validation import check_array, validate_data
+from sklearn.utils.validation import validate_data
 
-from . import _native
+from . import _arrays, _native
 from ._notices import warn
-from ._types import Array, Positions, Split
+from ._types import Array, Names, Split
 
 if TYPE_CHECKING:
     from typing_extensions import Self
-
-# So few cells are copied in microseconds, and the caller is then free to change them.
-_COPIED_CELLS = 1 << 14
 
 
 class Regressor(MultiOutputMixin, RegressorMixin, BaseEstimator):
@@ -30,7 +26,9 @@ class Regressor(MultiOutputMixin, RegressorMixin, BaseEstimator):
     _method: ClassVar[str]
     _tuned: ClassVar[tuple[str, ...]] = ()
     _model: _native.Model
+    # Whether y had one dimension.
     _is_flat: bool
+    _owes_warnings: bool
     n_features_in_: int
     feature_names_in_: NDArray[np.object_]
 
@@ -60,29 +58,32 @@ class Regressor(MultiOutputMixin, RegressorMixin, BaseEstimator):
         self.__dict__.pop("_model", None)
         request, x = self._request(), self._predictors(X, reset=True)
         responses, is_flat = self._responses(y, len(x))
-        x = x.copy("K") if x.size <= _COPIED_CELLS else x
+        x, responses = _arrays.kept(x), _arrays.kept(responses)
         splits = self._splits(x, y, groups) if self._has_splitter() else None
-        weights = _weights(sample_weight, len(x))
+        weights = _arrays.weights(sample_weight, len(x))
         if weights is not None and not weights.any():
             raise ValueError("every sample weight is zero; give some rows a positive weight")
-        rows = (x, responses, weights, _codes(groups, len(x)), splits)
-        self._model, self._is_flat = _native.Model.fit(request, rows, project), is_flat
-        warn(self._model.warnings(self.__dict__.get("feature_names_in_")))
+        rows = (x, responses, weights, _arrays.codes(groups, len(x)), splits)
+        self._model = _native.Model.fit(request, rows, self._names(y), project)
+        self._is_flat, self._owes_warnings = is_flat, False
+        warn(self._model.warnings())
         return self
 
     def partial_fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Add a batch of rows, of any size.
 
         The model is then the one that `fit` gives on all the rows so far, tuning included. Its
-        memory does not grow with the rows, and it is solved only when it is next used.
+        memory does not grow with the rows, and it is solved only when it is next used. Any warnings
+        come then.
         """
         if self._has_splitter():
             raise ValueError("partial_fit keeps no rows for a splitter to split; give cv a number of folds")
         earlier = self.__dict__.get("_model")
         request, x = self._request(), self._predictors(X, reset=earlier is None, least_rows=0)
         responses, is_flat = self._responses(y, len(x))
-        rows = (x, responses, _weights(sample_weight, len(x)), None, None)
-        self._model, self._is_flat = _native.Model.partial_fit(request, rows, earlier), is_flat
+        rows = (x, responses, _arrays.weights(sample_weight, len(x)), None, None)
+        self._model = _native.Model.partial_fit(request, rows, self._names(y), earlier)
+        self._is_flat, self._owes_warnings = is_flat, True
         return self
 
     def predict(self, X: ArrayLike) -> Array:
@@ -99,7 +100,7 @@ class Regressor(MultiOutputMixin, RegressorMixin, BaseEstimator):
         is least squares. After a weighted fit, a new row has the mean weight unless it is given one.
         """
         model, x = self._fitted(), self._predictors(X)
-        ends = model.intervals(x, level, _weights(sample_weight, len(x))).T
+        ends = model.intervals(x, level, _arrays.weights(sample_weight, len(x))).T
         if np.isnan(ends).any():
             warn(["Some intervals are undefined: the fit had too few rows, or a new row has no weight."])
         return ends if self._is_flat else ends.reshape(len(x), -1, 2)
@@ -122,7 +123,14 @@ class Regressor(MultiOutputMixin, RegressorMixin, BaseEstimator):
     def _fitted(self) -> _native.Model:
         if not self.__sklearn_is_fitted__():
             raise NotFittedError(f"This {type(self).__name__} is not fitted yet; call fit first.")
+        if self._owes_warnings:
+            self._owes_warnings = False
+            warn(self._model.warnings())
         return self._model
+
+    def _names(self, y: Any) -> Names:
+        predictors = self.__dict__.get("feature_names_in_")
+        return None if predictors is None else predictors.tolist(), _arrays.column_names(y)
 
     def _chosen(self, name: str, kind: type = float) -> Any:
         column = self._tuned.index(name)
@@ -159,8 +167,8 @@ class Regressor(MultiOutputMixin, RegressorMixin, BaseEstimator):
 
     def _predictors(self, X: Any, *, reset: bool = False, least_rows: int = 1) -> Array:
         """`X` as float64. The usual cases skip scikit-learn's checks, which take longer than a small fit."""
-        x, names = _unwrapped(X)
-        if _is_ready(x) and x.ndim == 2:
+        x, names = _arrays.unwrapped(X)
+        if _arrays.is_ready(x) and x.ndim == 2:
             if reset:
                 self.n_features_in_ = x.shape[1]
                 self.__dict__.pop("feature_names_in_", None)
@@ -170,59 +178,15 @@ class Regressor(MultiOutputMixin, RegressorMixin, BaseEstimator):
             if x.shape[1] == self.n_features_in_ and names == (known if known is None else known.tolist()):
                 return x  # type: ignore[no-any-return]
         options = {"dtype": np.float64, "ensure_all_finite": False, "ensure_min_samples": least_rows}
-        return validate_data(self, X, reset=reset, **options)  # type: ignore[no-any-return]
+        try:
+            return validate_data(self, X, reset=reset, **options)  # type: ignore[no-any-return]
+        except (TypeError, ValueError):
+            _arrays.check_columns_are_numbers(X)
+            raise
 
     def _responses(self, y: Any, rows: int) -> tuple[Array, bool]:
-        """A copy of `y` with a column for each response, and whether it had one dimension."""
+        """`y` with a column for each response, and whether it had one dimension."""
         if y is None:
             raise ValueError(f"{type(self).__name__} requires y to be passed, but the target y is None")
-        values = _numbers(y, "y", rows)
+        values = _arrays.numbers(y, "y", rows)
         return (values[:, None], True) if values.ndim == 1 else (values, False)
-
-
-def _is_ready(values: Any) -> bool:
-    return type(values) is np.ndarray and values.dtype == np.float64 and values.size > 0
-
-
-def _unwrapped(X: Any) -> tuple[Any, list[str] | None]:
-    """A data frame's values and names, if those are all strings and none repeats."""
-    if type(X) is pd.DataFrame:
-        names = X.columns.tolist()
-        if X.columns.is_unique and set(map(type, names)) == {str}:
-            return X.to_numpy(), names
-    return X, None
-
-
-def _numbers(values: Any, name: str, rows: int) -> Array:
-    array = values.to_numpy() if type(values) is pd.Series else values
-    if not (_is_ready(array) and array.ndim in (1, 2)):
-        options = {"ensure_2d": False, "ensure_all_finite": False, "ensure_min_samples": min(rows, 1)}
-        array = check_array(values, dtype=np.float64, input_name=name, **options)
-    if len(array) != rows:
-        raise ValueError(f"{name} has {len(array)} rows, but X has {rows}; make them agree")
-    return np.array(array, order="F")
-
-
-def _weights(sample_weight: Any, rows: int) -> Array | None:
-    if sample_weight is None:
-        return None
-    weights = _numbers(
-        np.full(rows, sample_weight) if np.isscalar(sample_weight) else sample_weight, "sample_weight", rows
-    )
-    if weights.ndim != 1:
-        raise ValueError(f"sample_weight has shape {weights.shape}; give one weight for each row")
-    return weights
-
-
-def _codes(groups: Any, rows: int) -> Positions | None:
-    if groups is None:
-        return None
-    labels = np.asarray(groups, dtype=object if isinstance(groups, list) else None)
-    if labels.shape != (rows,):
-        raise ValueError(
-            f"groups has shape {labels.shape}, but X has {rows} rows; give one label for each row"
-        )
-    codes = pd.factorize(labels)[0].astype(np.int64)
-    if codes.min() < 0:
-        raise ValueError(f"groups[{codes.argmin()}] is missing; give the row a label, or drop it")
-    return codes

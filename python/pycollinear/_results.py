@@ -30,22 +30,32 @@ class _Values:
 
     def to_dict(self) -> dict[str, Any]:
         """Give what the command prints with the format JSON. An undefined value is `None`."""
-        return deepcopy(self._values)
+        return dict(json.loads(self._json()))
 
     @property
     def tables(self) -> dict[str, pd.DataFrame]:
         """Each table as a data frame, under its key in `to_dict()`."""
-        return {key: _frame(value) for key, value in self._values.items() if _is_table(key, value)}
+        return {key: _frame(value) for key, value in self._brief.items() if _is_table(key, value)}
 
     def _json(self) -> str:
         raise NotImplementedError
 
+    def _brief_json(self) -> str:
+        return self._json()
+
+    @cached_property
+    def _brief(self) -> dict[str, Any]:
+        """Most keys, without the wait for such lists as every row's scores."""
+        return dict(json.loads(self._brief_json()))
+
     @cached_property
     def _values(self) -> dict[str, Any]:
-        return dict(json.loads(self._json()))
+        return self.to_dict()
 
     def __getattr__(self, name: str) -> Any:
-        values = {} if name.startswith("_") else self._values
+        if name.startswith("_"):
+            raise AttributeError(name)
+        values = self._brief if name in self._brief else self._values
         if name not in values:
             raise AttributeError(f"this {type(self).__name__} has no {name!r}; it has {', '.join(values)}")
         return _frame(values[name]) if _is_table(name, values[name]) else deepcopy(values[name])
@@ -92,6 +102,9 @@ class Report(_Values):
 
     def _json(self) -> str:
         return self._report.render("json")
+
+    def _brief_json(self) -> str:
+        return self._report.render("brief json")
 
     def __repr__(self) -> str:
         return self._report.render("text").removesuffix("\n")
@@ -150,7 +163,7 @@ class SavedFit(_Values):
         return self._saved.summary()
 
     def __repr__(self) -> str:
-        values = self.to_dict()
+        values = self._brief
         return f"<saved fit of {values.get('response')} by {values.get('method')}>"
 
     def __reduce__(self) -> tuple[Any, ...]:

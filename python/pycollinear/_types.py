@@ -13,5 +13,7 @@ Column: TypeAlias = tuple[str, str, NDArray[Any], list[str]]
 Input: TypeAlias = str | tuple[str, list[Column]]
 # The rows to fit, and those to predict.
 Split: TypeAlias = tuple[Positions, Positions]
+# The names of the predictors and of the responses.
+Names: TypeAlias = tuple[list[str] | None, list[str] | None]
 # X, Y, the weights, the groups and the splits.
 Rows: TypeAlias = tuple[Array, Array, Array | None, Positions | None, list[Split] | None]

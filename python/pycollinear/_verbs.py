@@ -6,7 +6,6 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, Literal
 
 from . import _frames, _native
-from ._notices import progress_bar
 from ._results import Fit, Path, Report, SavedFit, StudyResults, study_results
 
 if TYPE_CHECKING:
@@ -16,14 +15,19 @@ if TYPE_CHECKING:
 
 
 def diagnose(
-    data: Any, y: str | None = None, *, formula: str | None = None, **options: Unpack[DataOptions]
+    data: Any,
+    y: str | None = None,
+    *,
+    formula: str | None = None,
+    progress: bool = True,
+    **options: Unpack[DataOptions],
 ) -> Report:
     """Say whether the predictors are collinear, and which of them cause it.
 
     The parameters are those of `fit`. With neither `y` nor `formula`, every column is a predictor.
     The result's `predictors` is a data frame of variance inflation factors.
     """
-    keywords = {"y": y, "formula": formula, **options}
+    keywords = {"y": y, "formula": formula, "progress": progress, **options}
     return Report(_analyse("diagnose", data, keywords), _frames.file(data))
 
 
@@ -41,6 +45,7 @@ def fit(
     loss: Literal["huber", "mm"] | None = None,
     se: Literal["classical", "hc3", "cluster", "hac"] | None = None,
     level: float = 0.95,
+    progress: bool = True,
     **options: Unpack[FittingOptions],
 ) -> Fit:
     """Fit least squares or a shrinkage method, with validation and errors that suit the rows.
@@ -63,9 +68,12 @@ def fit(
         Least squares' standard errors. The default suits the rows.
     level : float, default=0.95
         The level of least squares' confidence intervals.
+    progress : bool, default=True
+        Whether work of over half a second shows its progress on standard error.
     weights, group, time : str, optional
         The columns of precision weights, of labels for rows that belong together, and of dates or
-        periods. Groups and a time order are detected unless they are given.
+        periods, which may be several, as in "year,quarter". Groups and a time order are detected unless
+        they are given.
     horizon : int, optional
         How many periods ahead validation predicts. The default is a tenth of them.
     independent : bool, default=False
@@ -85,7 +93,7 @@ def fit(
     """
     tuning = {"k": k, "d": d, "components": components, "penalty": penalty, "l1_ratio": l1_ratio}
     model = {"y": y, "formula": formula, "method": method, "loss": loss, "se": se, "level": level}
-    keywords = {**model, **tuning, **options}
+    keywords = {**model, **tuning, "progress": progress, **options}
     return Fit(_analyse("fit", data, keywords), _frames.file(data))
 
 
@@ -100,14 +108,12 @@ def compare(
 ) -> Report:
     """Cross-validate every method, and recommend one.
 
-    The rows are dealt into folds `repeats` times: by default five, and fewer for large data. Work of
-    over half a second shows its `progress`. The other parameters are those of `fit`. The result's
-    `methods` is a data frame of errors, and `recommended` is a `method` for `fit`.
+    The rows are dealt into folds `repeats` times: by default five, and fewer for large data. The
+    other parameters are those of `fit`. The result's `methods` is a data frame of errors, and
+    `recommended` is a `method` for `fit`.
     """
-    keywords = {"y": y, "formula": formula, "repeats": repeats, **options}
-    with progress_bar("Cross-validating", progress) as show:
-        report = _native.compare(_frames.as_input(data, keywords), keywords, show)
-    return Report(report, _frames.file(data))
+    keywords = {"y": y, "formula": formula, "repeats": repeats, "progress": progress, **options}
+    return Report(_native.compare(_frames.as_input(data, keywords), keywords), _frames.file(data))
 
 
 def load(path: Path) -> SavedFit:
@@ -128,9 +134,8 @@ def simulate(
     study's own. Work of over half a second shows its `progress`.
     """
     description = dict(study) if isinstance(study, Mapping) else _frames.path(study)
-    with progress_bar("Simulating", progress) as show:
-        report = _native.simulate(description, {"seed": seed, "replications": replications}, show)
-    return study_results(report)
+    keywords = {"seed": seed, "replications": replications, "progress": progress}
+    return study_results(_native.simulate(description, keywords))
 
 
 def _analyse(verb: Literal["diagnose", "fit"], data: Any, keywords: dict[str, Any]) -> _native.Report:

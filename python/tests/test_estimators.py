@@ -234,3 +234,42 @@ def test_a_warning_names_the_column_and_the_callers_line():
     with pytest.warns(pc.CollinearWarning, match="total is aliased") as caught:
         pc.LinearRegression().fit(frame, Y)
     assert caught[0].filename == __file__
+
+
+def test_an_error_names_the_column():
+    frame = pd.DataFrame(X, columns=list("abcdef"))
+    gap, model = frame.copy(), pc.PLS(2).fit(frame, Y)
+    gap.loc[7, "c"] = np.nan
+    calls = [model.predict, model.predict_interval, model.transform]
+    calls += [lambda x: pc.Ridge().fit(x, Y), lambda x: pc.Ridge().partial_fit(x, Y)]
+    for call in calls:
+        for x in (gap, gap.astype("Float64"), pl.from_pandas(gap)):
+            with pytest.raises(ValueError, match=r"column `c`: x\[7, 2\] is NaN"):
+                call(x)
+    for x in (frame.assign(e="north"), pl.from_pandas(frame.assign(e="north"))):
+        with pytest.raises(ValueError, match="column `e` is not numbers.*pycollinear.fit"):
+            pc.Ridge().fit(x, Y)
+    with pytest.raises(ValueError, match=r"column `c`: y\[7\] is NaN"):
+        pc.Ridge().fit(X, gap)
+    with pytest.raises(ValueError, match=r"column `y\[:, 2\]`: y\[7\] is NaN"):
+        pc.Ridge().partial_fit(X, gap.to_numpy())
+
+
+def test_a_warning_comes_once_and_names_the_responses_that_it_is_about():
+    x = np.column_stack([X, np.ones(len(X))])
+    noise = Y - pc.LinearRegression().fit(X, Y).predict(X)
+    with pytest.warns(pc.CollinearWarning) as caught:
+        pc.Ridge().fit(x, pd.DataFrame({"noise": noise, "signal": Y, "more": -noise}))
+    first, second = (str(warning.message) for warning in caught)
+    assert first == "x6 is constant and was left out."
+    assert re.match("For noise and more: .* no signal", second)
+
+
+@pytest.mark.filterwarnings("error")
+def test_partial_fit_warns_once_when_it_is_solved():
+    x = np.column_stack([X, np.ones(len(X))])
+    model = pc.Ridge(0.1).partial_fit(x[:1], Y[:1]).partial_fit(x[1:], Y[1:])
+    with pytest.warns(pc.CollinearWarning, match="x6 is constant") as caught:
+        model.predict(x)
+    assert caught[0].filename == __file__
+    assert model.coef_[6] == 0

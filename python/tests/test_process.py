@@ -1,5 +1,7 @@
 """Threads, signals, forks and the command."""
 
+import ast
+import re
 import subprocess
 import sys
 import threading
@@ -61,6 +63,40 @@ except KeyboardInterrupt:
     print(pc.Ridge(0.1).fit(x, y).coef_.shape)
 """
     assert run_script(script) == "(300,)\n"
+
+
+@pytest.mark.parametrize(
+    ("job", "is_terminal", "is_shown"),
+    [
+        ("pc.compare(frame, 'y', repeats=1000)", False, True),
+        ("pc.compare(frame, 'y', repeats=1000, progress=False)", True, False),
+        ("pc.fit(frame, 'y', method='pls', components='loo')", False, True),
+        ("pc.PLS('loo').fit(x, y)", True, True),
+        ("pc.PLS('loo').fit(x, y)", False, False),
+    ],
+)
+def test_long_work_shows_its_progress_where_that_is_wanted(job, is_terminal, is_shown):
+    script = f"""
+import _thread, io, sys, threading
+x, y = collinear_rows(4000, 300)
+frame = pd.DataFrame(x).add_prefix("x").assign(y=y)
+pc.PLS, pc.compare
+class Screen(io.StringIO):
+    def isatty(self):
+        return {is_terminal}
+    def flush(self):
+        if "%" in self.getvalue().split("\\r")[-1] and "Reading" not in self.getvalue()[-60:]:
+            raise KeyboardInterrupt
+sys.stderr = Screen()
+if not {is_shown}:
+    threading.Timer(1.5, _thread.interrupt_main).start()
+try:
+    {job}
+except KeyboardInterrupt:
+    print(ascii(sys.stderr.getvalue()))
+"""
+    written = ast.literal_eval(run_script(script))
+    assert re.search(r"\] \d+%, [\dhms ]+ (left|so far) *\r +\r$", written) if is_shown else written == ""
 
 
 def test_other_threads_run_during_a_fit():

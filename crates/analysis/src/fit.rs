@@ -113,10 +113,7 @@ impl Fitted {
         };
         let forecaster = forecaster.map_err(|error| self.data.explain(error))?;
         // A saved fit is passed on, so it holds no cell of the data.
-        let mut summary = self.json();
-        for bulky in ["validation_curve", "selection", "projection"] {
-            summary[bulky].take();
-        }
+        let mut summary = self.brief_json();
         for outlier in
             summary["outliers"].as_array_mut().into_iter().flatten().filter_map(|it| it.as_object_mut())
         {

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use collinear_core::faer::Mat;
 use collinear_core::{Error as FitError, Fault, Moments, Outlier, OutlierSearch, Progress, Regression};
-use collinear_frame::{Design, Model, Omission, Values};
+use collinear_frame::{Design, Model, Note, Omission, Values};
 use collinear_report::analysis::words::counted;
 use collinear_report::analysis::{Invocation, Subject, Summarised};
 
@@ -161,6 +161,8 @@ impl Prepared {
             (design.numbering.to_string(), design.response_sources.clone());
         subject.references.clone_from(&design.references);
         (subject.intercept, subject.rows_dropped) = (design.intercept, design.rows_dropped);
+        let without_past = |note: &Note| if let Note::RowsWithoutPast(rows) = note { *rows } else { 0 };
+        subject.rows_without_past = design.notes.iter().map(without_past).sum();
         subject.weights = self.options.weights.as_deref().zip(self.weights.as_deref());
         (subject.shape, subject.shape_note) = (self.structure.name(), sentence);
         subject.invocation = Invocation {
@@ -206,7 +208,7 @@ impl Prepared {
             ),
             FitError::Wide { .. } => format!("{error}, as in {}", dialect.option("method", "ridge")),
             FitError::TooFewRows { .. } if design.rows_dropped > 0 => {
-                format!("{error} ({} more had missing values)", design.rows_dropped)
+                format!("{error} ({} more were dropped)", design.rows_dropped)
             }
             _ => error.to_string(),
         };

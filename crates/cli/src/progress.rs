@@ -1,80 +1,84 @@
-//! Progress on standard error. It shows only on a terminal, and clears itself when dropped.
+//! Progress on standard error. It shows only on a terminal, and clears itself.
 
 use std::io::{self, IsTerminal};
-use std::sync::mpsc::{self, RecvTimeoutError};
-use std::thread;
-use std::time::Duration;
+use std::ops::ControlFlow;
+use std::sync::mpsc::{self, RecvTimeoutError, Sender};
+use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
+use std::thread::{self, JoinHandle};
+use std::time::{Duration, Instant};
 
-use indicatif::{HumanDuration, ProgressBar, ProgressFinish, ProgressState, ProgressStyle};
+use collinear_core::Progress;
+use collinear_report::Meter;
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-/// A bar over `total` steps.
-pub fn bar(label: &'static str, total: u64) -> ProgressBar {
-    resumed_bar(label, 0, total)
-}
+/// A command that is over this soon shows nothing.
+const QUIET: Duration = Duration::from_millis(300);
+/// The line is redrawn by the clock, so that a long step does not look like a hang.
+const REDRAW: Duration = Duration::from_millis(100);
 
-/// A bar over `total` steps, of which an earlier run did `done`.
-pub fn resumed_bar(label: &'static str, done: u64, total: u64) -> ProgressBar {
-    let time = move |state: &ProgressState, text: &mut dyn std::fmt::Write| {
-        let (made, to_come) =
-            (state.pos().saturating_sub(done), state.len().unwrap_or(0).saturating_sub(state.pos()));
-        match time_left(state.elapsed(), made, to_come) {
-            Some(left) => write!(text, "{:#} left", HumanDuration(left)),
-            None => write!(text, "{:#} so far", HumanDuration(state.elapsed())),
-        }
-        .ok();
-    };
-    let style = style("{msg} [{bar:32}] {percent}%, {time}").with_key("time", time);
-    shown(ProgressBar::new(total).with_position(done).with_style(style), label)
-}
+/// What the line says. Work moves it, if it can be counted.
+pub static METER: LazyLock<Meter> = LazyLock::new(|| Meter::new(""));
+static FIRST_WORK: LazyLock<Instant> = LazyLock::new(Instant::now);
+static LINE: Mutex<Option<ProgressBar>> = Mutex::new(None);
 
-/// At the mean pace so far. Before the first step there is none.
-fn time_left(elapsed: Duration, made: u64, to_come: u64) -> Option<Duration> {
-    Duration::try_from_secs_f64(elapsed.as_secs_f64() * to_come as f64 / made as f64).ok()
-}
+/// While it lives, a thread draws the [`METER`].
+pub struct Shown(Option<(Sender<()>, JoinHandle<()>)>);
 
-/// A spinner, for work that cannot be counted.
-pub fn spinner(label: &'static str) -> ProgressBar {
-    shown(ProgressBar::new_spinner().with_style(style("{msg} {spinner} {elapsed}")), label)
-}
-
-/// Does `work`, with a spinner if it takes long enough to be noticed.
-pub fn during<T>(label: &'static str, work: impl FnOnce() -> T) -> T {
-    if !io::stderr().is_terminal() {
-        return work();
-    }
-    let (working, finished) = mpsc::channel::<()>();
-    thread::scope(|scope| {
-        scope.spawn(move || {
-            if finished.recv_timeout(Duration::from_millis(300)) == Err(RecvTimeoutError::Timeout) {
-                let _spinner = spinner(label);
-                finished.recv().ok();
+impl Shown {
+    pub fn new(label: &'static str) -> Self {
+        METER.begin(label);
+        let (began, (working, finished)) = (*FIRST_WORK, mpsc::channel());
+        let draw = move || {
+            loop {
+                if began.elapsed() >= QUIET {
+                    line().get_or_insert_with(new_line).set_message(METER.to_string());
+                }
+                if finished.recv_timeout(REDRAW) != Err(RecvTimeoutError::Timeout) {
+                    break;
+                }
             }
-        });
-        let _working = working;
-        work()
-    })
-}
-
-fn style(template: &str) -> ProgressStyle {
-    ProgressStyle::with_template(template).expect("the templates are valid").progress_chars("=> ")
-}
-
-/// It is redrawn by the clock, so that a long step does not look like a hang.
-fn shown(bar: ProgressBar, label: &'static str) -> ProgressBar {
-    let bar = bar.with_message(label).with_finish(ProgressFinish::AndClear);
-    if !bar.is_hidden() {
-        bar.enable_steady_tick(Duration::from_millis(120));
+            line().take();
+        };
+        let drawer = io::stderr().is_terminal().then(|| thread::Builder::new().spawn(draw).ok());
+        Self(drawer.flatten().map(|drawer| (working, drawer)))
     }
-    bar
 }
 
-#[cfg(test)]
-mod tests {
-    use super::{Duration, time_left};
-
-    #[test]
-    fn the_time_left_is_unknown_until_a_step_is_made() {
-        assert_eq!(time_left(Duration::from_secs(33), 0, 100), None);
-        assert_eq!(time_left(Duration::from_secs(2), 10, 90), Some(Duration::from_secs(18)));
+impl Drop for Shown {
+    fn drop(&mut self) {
+        if let Some((working, drawer)) = self.0.take() {
+            drop(working);
+            drawer.join().ok();
+        }
     }
+}
+
+/// Does `work`, and shows its progress if the command takes long enough to be noticed.
+pub fn during<T>(label: &'static str, work: impl FnOnce() -> T) -> T {
+    let _shown = Shown::new(label);
+    work()
+}
+
+/// The watcher of a fit or a comparison. Ctrl-C ends the process, so it never has to break off.
+pub fn watcher(progress: Progress) -> ControlFlow<()> {
+    METER.follow(progress);
+    ControlFlow::Continue(())
+}
+
+/// Clears the line while `write` uses the terminal.
+pub fn aside<T>(write: impl FnOnce() -> T) -> T {
+    match &*line() {
+        Some(line) => line.suspend(write),
+        None => write(),
+    }
+}
+
+fn line() -> MutexGuard<'static, Option<ProgressBar>> {
+    LINE.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// It is cut to the terminal's width, and cleared when it is dropped.
+fn new_line() -> ProgressBar {
+    let style = ProgressStyle::with_template("{wide_msg}").expect("the template is valid");
+    ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear)
 }

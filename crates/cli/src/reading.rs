@@ -8,10 +8,7 @@ use clap::{Args, ValueEnum};
 use collinear_frame::{DecimalMark, Error, ReadOptions, Table};
 use collinear_syntax::Dialect;
 
-use crate::progress;
-
-/// Smaller files are read before a bar could be seen.
-const BYTES_FOR_A_BAR: u64 = 20 << 20;
+use crate::progress::{self, METER};
 
 #[derive(Args)]
 pub struct FileOptions {
@@ -73,15 +70,13 @@ impl FileOptions {
     }
 
     pub fn read(&self, options: &ReadOptions) -> Result<Table> {
-        let size = self.file.metadata().map_or(0, |metadata| metadata.len());
-        let table = if self.is_standard_input() {
-            progress::during("Reading", || Table::from_reader(io::stdin(), &self.name(), options, &|_| {}))
-        } else if size < BYTES_FOR_A_BAR {
-            progress::during("Reading", || Table::open(&self.file, options, &|_| {}))
-        } else {
-            let bar = progress::bar("Reading", size);
-            Table::open(&self.file, options, &|bytes| bar.set_position(bytes))
-        };
+        let table = progress::during("Reading", || {
+            if self.is_standard_input() {
+                return Table::from_reader(io::stdin(), &self.name(), options, &|_| {});
+            }
+            METER.count(0.0, self.file.metadata().map_or(0, |metadata| metadata.len()) as f64);
+            Table::open(&self.file, options, &|bytes| METER.reach(bytes as f64))
+        });
         table.map_err(for_shell)
     }
 }

@@ -18,19 +18,6 @@ impl Error {
         Self(PyValueError::new_err(message.to_string()))
     }
 
-    /// An estimator's error on so many `predictors`, with the words by which scikit-learn's tools know it.
-    pub fn of_fit(error: collinear_core::Error, predictors: usize) -> Self {
-        match error {
-            collinear_core::Error::TooFewRows { rows, .. } => {
-                Self::value(format!("n_samples = {rows}: {error}"))
-            }
-            collinear_core::Error::ComponentsPastRank { .. } => {
-                Self::value(format!("n_features = {predictors}: {error}"))
-            }
-            _ => Self::value(error),
-        }
-    }
-
     /// The kind of `OSError` that suits the `cause`, such as `FileNotFoundError`.
     pub fn system(cause: &io::Error, message: impl ToString) -> Self {
         Self(io::Error::new(cause.kind(), message.to_string()).into())

@@ -36,8 +36,10 @@ impl Partitioned {
             _ => (keywords.data()?, None),
         };
         let mut reading = keywords.reading()?;
+        // Dask has its own ways to show progress.
+        keywords.flag("progress")?;
         keywords.finish(verb)?;
-        job::run(py, move |watch| {
+        job::run(py, "Reading", move |watch| {
             let source = sample.source(reading.clone());
             let table = collinear_analysis::Partitioned::new(sample.read(&reading, watch)?, source, options)?;
             reading.keep_empty_rows = true;
@@ -52,20 +54,20 @@ impl Partitioned {
     fn summarise(&self, py: Python<'_>, partition: Input) -> Result<(Summary, Vec<usize>)> {
         let (table, reading) = (self.table.clone(), self.reading.clone());
         let (summary, left_out) =
-            job::run(py, move |watch| Ok(table.summarise(partition.read(&reading, watch)?)?))?;
+            job::run(py, "Reading", move |watch| Ok(table.summarise(partition.read(&reading, watch)?)?))?;
         Ok((Summary(Arc::new(summary)), left_out))
     }
 
     fn misfits(&self, py: Python<'_>, joined: Input, left_out: Vec<usize>) -> Result<Vec<usize>> {
         let (table, source) = (self.table.clone(), joined.source(self.reading.clone()));
-        job::run(py, move |watch| {
+        job::run(py, "Reading", move |watch| {
             Ok(table.misfits(joined.read(&source.reading, watch)?, &source.name, &left_out)?)
         })
     }
 
     fn finish(&self, py: Python<'_>, summary: &Summary) -> Result<Report> {
         let (table, summary, fitting) = (self.table.clone(), summary.0.clone(), self.fitting.clone());
-        job::run(py, move |_| match fitting {
+        job::run(py, "Solving", move |_| match fitting {
             Some(options) => Ok(Report::of_fit(table.data(&summary).fit(&options)?)),
             None => Ok(Report::new(table.data(&summary).diagnose()?)),
         })
@@ -76,7 +78,7 @@ impl Partitioned {
 impl Summary {
     fn merged(&self, py: Python<'_>, other: &Self) -> Result<Self> {
         let (own, other) = (self.0.clone(), other.0.clone());
-        job::run(py, move |_| {
+        job::run(py, "Merging", move |_| {
             let mut sum = Arc::unwrap_or_clone(own);
             sum.merge(&other)?;
             Ok(Self(Arc::new(sum)))

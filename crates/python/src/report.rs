@@ -39,10 +39,11 @@ impl Report {
 impl Report {
     fn render(&self, py: Python<'_>, form: String) -> Result<String> {
         let view = self.view.clone();
-        job::run(py, move |_| {
+        job::run(py, "Writing", move |_| {
             Ok(match form.as_str() {
                 "text" => view.document(Figures::Omit)?.render(Markup::Text),
                 "json" => view.json().to_string(),
+                "brief json" => view.brief_json().to_string(),
                 "markdown" => view.annotated(Figures::Omit)?.render(Markup::Markdown),
                 "latex" => view.annotated(Figures::Omit)?.render(Markup::Latex),
                 "page" => view.annotated(Figures::Draw)?.render(Markup::Html),
@@ -55,7 +56,7 @@ impl Report {
     /// A fit's lines, fitted values, residuals, leverages, influences and marks of outliers, as the rows of an array.
     fn rows<'py>(&self, py: Python<'py>) -> Result<Bound<'py, PyArray2<f64>>> {
         let fitted = self.fitted()?;
-        let rows = job::run(py, move |_| Ok(fitted.rows()?))?;
+        let rows = job::run(py, "Measuring each row's influence", move |_| Ok(fitted.rows()?))?;
         let lines = rows.lines.iter().map(|&line| line as f64).collect();
         let marks = rows.is_outlier.into_iter().map(f64::from).collect();
         Ok(stacked(py, vec![lines, rows.fitted, rows.residuals, rows.leverages, rows.influences, marks])?)
@@ -63,7 +64,7 @@ impl Report {
 
     fn warnings(&self, py: Python<'_>) -> Result<Vec<String>> {
         let view = self.view.clone();
-        job::run(py, move |_| Ok(view.warnings()))
+        job::run(py, "Writing", move |_| Ok(view.warnings()))
     }
 }
 

@@ -121,18 +121,14 @@ impl View for Simulated {
 }
 
 #[pyfunction]
-pub fn simulate(
-    study: &Bound<'_, PyAny>,
-    keywords: Bound<'_, PyDict>,
-    progress: &Bound<'_, PyAny>,
-) -> Result<Report> {
+pub fn simulate(study: &Bound<'_, PyAny>, keywords: Bound<'_, PyDict>) -> Result<Report> {
     let description = match study.is_instance_of::<PyDict>() {
         true => Description::Dict(Setting::of(study, 0)?),
         false => Description::File(study.extract()?),
     };
     let mut keywords = Keywords::new(keywords);
     let (seed, replications) = (keywords.whole("seed")?, keywords.whole("replications")?);
-    job::run_shown(study.py(), Some(progress), move |watch| {
+    job::run_shown(study.py(), "Simulating", keywords.flag("progress")?, move |watch| {
         let mut warnings = Vec::new();
         let mut study = description.read(&mut warnings)?;
         if let Some(seed) = seed {
@@ -143,13 +139,17 @@ pub fn simulate(
         }
         let mut run = Run::new(study, Shard::WHOLE);
         // With a precision, the amount of work is known only after a pilot run, which pauses after each cell.
-        let total = loop {
+        let (done, total) = loop {
             match run.work() {
-                Some((_, total)) => break total,
+                Some(work) => break work,
                 None => run.advance(Some(Default::default()), &|_| watch.verdict())?,
             }
         };
-        run.advance(None, &|step: Progress| watch.advance(step.work / total))?;
+        watch.meter().count(done, total);
+        run.advance(None, &|step: Progress| {
+            watch.meter().advance(step.work);
+            watch.verdict()
+        })?;
         Ok(Report::new(Simulated { results: run.results()?, warnings }))
     })
 }

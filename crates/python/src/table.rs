@@ -57,7 +57,14 @@ impl Input {
 
     pub fn read(self, options: &ReadOptions, watch: &Watch) -> Result<Table> {
         Ok(match self {
-            Self::File(path) => Reader::new(options).watch(&|_| watch.verdict()).open(&path)?,
+            Self::File(path) => {
+                watch.meter().count(0.0, path.metadata().map_or(0, |metadata| metadata.len()) as f64);
+                let watcher = |bytes| {
+                    watch.meter().reach(bytes as f64);
+                    watch.verdict()
+                };
+                Reader::new(options).watch(&watcher).open(&path)?
+            }
             Self::Frame(name, columns) => {
                 Table::from_columns(&name, columns.into_iter().map(|column| column.0).collect(), options)?
             }

@@ -17,38 +17,64 @@ use crate::matrix::stacked;
 use crate::report::{self, Report};
 use crate::table::Input;
 
-fn load(input: Input, reading: ReadOptions, options: DataOptions, watch: &Watch) -> Result<Data> {
-    let source = input.source(reading);
-    let (table, watch) = (input.read(&source.reading, watch)?, watch.clone());
-    Ok(Data::new_watched(table, source, options, move |_| watch.verdict())?)
+/// A call of `diagnose`, `fit` or `compare`, with the keywords that they all take.
+struct Call {
+    input: Input,
+    options: DataOptions,
+    reading: ReadOptions,
+    progress: Option<bool>,
+}
+
+impl Call {
+    /// Takes the last of the `keywords`, once the `verb` has taken its own.
+    fn new(verb: &str, input: Input, options: DataOptions, mut keywords: Keywords<'_>) -> Result<Self> {
+        let (reading, progress) = (keywords.reading()?, keywords.flag("progress")?);
+        keywords.finish(verb)?;
+        Ok(Self { input, options, reading, progress })
+    }
+
+    fn run(
+        self,
+        py: Python<'_>,
+        label: &'static str,
+        verb: impl FnOnce(Data, &Watch) -> Result<Report> + Send + 'static,
+    ) -> Result<Report> {
+        job::run_shown(py, "Reading", self.progress, move |watch| {
+            let source = self.input.source(self.reading);
+            let table = self.input.read(&source.reading, watch)?;
+            watch.meter().begin("Checking the rows");
+            let data = Data::new_watched(table, source, self.options, watch.watcher())?;
+            if watch.verdict().is_break() {
+                return Err(collinear_analysis::Error::Cancelled.into());
+            }
+            watch.meter().begin(label);
+            verb(data, watch)
+        })
+    }
 }
 
 #[pyfunction]
 pub fn diagnose(py: Python<'_>, input: Input, keywords: Bound<'_, PyDict>) -> Result<Report> {
     let mut keywords = Keywords::new(keywords);
-    let (options, reading) = (keywords.data()?, keywords.reading()?);
-    keywords.finish("diagnose")?;
-    job::run(py, move |watch| Ok(Report::new(load(input, reading, options, watch)?.diagnose()?)))
+    let call = Call::new("diagnose", input, keywords.data()?, keywords)?;
+    call.run(py, "Diagnosing", |data, _| Ok(Report::new(data.diagnose()?)))
 }
 
 #[pyfunction]
 pub fn fit(py: Python<'_>, input: Input, keywords: Bound<'_, PyDict>) -> Result<Report> {
     let mut keywords = Keywords::new(keywords);
-    let (options, reading, fitting) =
-        (keywords.data_for_fitting()?, keywords.reading()?, keywords.fitting()?);
-    keywords.finish("fit")?;
-    job::run(py, move |watch| Ok(Report::of_fit(load(input, reading, options, watch)?.fit(&fitting)?)))
+    let (options, fitting) = (keywords.data_for_fitting()?, keywords.fitting()?);
+    let call = Call::new("fit", input, options, keywords)?;
+    call.run(py, "Fitting", move |data, _| Ok(Report::of_fit(data.fit(&fitting)?)))
 }
 
 #[pyfunction]
-pub fn compare(input: Input, keywords: Bound<'_, PyDict>, progress: &Bound<'_, PyAny>) -> Result<Report> {
+pub fn compare(py: Python<'_>, input: Input, keywords: Bound<'_, PyDict>) -> Result<Report> {
     let mut keywords = Keywords::new(keywords);
-    let (options, reading) = (keywords.data_for_fitting()?, keywords.reading()?);
-    let repeats = keywords.count("repeats", 1, 1000)?;
-    keywords.finish("compare")?;
-    job::run_shown(progress.py(), Some(progress), move |watch| {
-        let (data, watch) = (load(input, reading, options, watch)?, watch.clone());
-        Ok(Report::new(data.compare_watched(repeats, move |step| watch.advance(1.0 / step.total as f64))?))
+    let (options, repeats) = (keywords.data_for_fitting()?, keywords.count("repeats", 1, 1000)?);
+    let call = Call::new("compare", input, options, keywords)?;
+    call.run(py, "Comparing", move |data, watch| {
+        Ok(Report::new(data.compare_watched(repeats, watch.watcher())?))
     })
 }
 
@@ -65,14 +91,16 @@ impl SavedFit {
     #[staticmethod]
     fn of(py: Python<'_>, report: &Report) -> Result<Self> {
         let fitted = report.fitted()?;
-        job::run(py, move |_| Ok(Self(Arc::new(fitted.saved()?))))
+        job::run(py, "Measuring the prediction error", move |_| Ok(Self(Arc::new(fitted.saved()?))))
     }
 
     #[staticmethod]
     fn open(py: Python<'_>, path: PathBuf) -> Result<Self> {
-        job::run(py, move |_| match collinear_analysis::SavedFit::from_json(&report::read(&path)?) {
-            Ok(fit) => Ok(Self(Arc::new(fit))),
-            Err(error) => Err(Error::value(format!("{}: {error}", path.display()))),
+        job::run(py, "Reading", move |_| {
+            match collinear_analysis::SavedFit::from_json(&report::read(&path)?) {
+                Ok(fit) => Ok(Self(Arc::new(fit))),
+                Err(error) => Err(Error::value(format!("{}: {error}", path.display()))),
+            }
         })
     }
 
@@ -82,11 +110,11 @@ impl SavedFit {
     }
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> (Bound<'py, PyType>, (String,)) {
-        (py.get_type::<Self>(), (self.to_json(),))
+        (py.get_type::<Self>(), (self.to_json(py),))
     }
 
-    fn to_json(&self) -> String {
-        self.0.to_json()
+    fn to_json(&self, py: Python<'_>) -> String {
+        py.detach(|| self.0.to_json())
     }
 
     fn summary(&self) -> String {
@@ -98,7 +126,7 @@ impl SavedFit {
         let (source, level) =
             (input.source(fit.recipe().read_options(&keywords.reading()?, &[])), keywords.level()?);
         keywords.finish("score")?;
-        job::run(py, move |watch| {
+        job::run(py, "Predicting", move |watch| {
             let table = input.read(&source.reading, watch)?;
             Ok(Report::new(collinear_analysis::score(&fit, table, &source.name, level, Dialect::Python)?))
         })
@@ -116,7 +144,7 @@ impl SavedFit {
         let (reading, level) =
             (fit.recipe().read_options(&keywords.reading()?, &options.keep), keywords.level()?);
         keywords.finish("predict")?;
-        let (kept, headings, columns, warnings) = job::run(py, move |watch| {
+        let (kept, headings, columns, warnings) = job::run(py, "Predicting", move |watch| {
             let predictor = Predictor::new(&fit, input.read(&reading, watch)?, &options, Dialect::Python)?;
             let (predicted, headings) =
                 (predictor.predict(0..predictor.rows().x.nrows(), level)?, predictor.headings());

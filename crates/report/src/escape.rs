@@ -2,7 +2,11 @@
 
 /// On one line, without the control characters that a terminal would obey and XML forbids.
 pub fn printable(text: &str) -> String {
-    text.replace(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'), " ")
+    text.replace(is_unprintable, " ")
+}
+
+fn is_unprintable(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}')
 }
 
 pub fn html(text: &str) -> String {
@@ -30,17 +34,30 @@ pub fn markdown_line(text: &str) -> String {
     escaped
 }
 
-/// A leading apostrophe stops a spreadsheet from running the text as a formula.
+/// On one line, with a leading apostrophe if a spreadsheet would run the text as a formula.
 pub fn spreadsheet(text: &str) -> String {
     let text = printable(text);
-    let runs = text.trim_start().starts_with(['=', '+', '-', '@']) && text.parse::<f64>().is_err();
-    if runs { format!("'{text}") } else { text }
+    if is_formula(&text) { format!("'{text}") } else { text }
 }
 
-/// A user's text as one field of a CSV file, which a spreadsheet takes as text.
-pub fn csv_field(text: &str) -> String {
-    let text = spreadsheet(text);
-    if text.contains([',', '"']) { format!("\"{}\"", text.replace('"', "\"\"")) } else { text }
+/// Plain words after a sign, as in `-ve` or `+44 20`, can call nothing, and may be identifiers.
+fn is_formula(text: &str) -> bool {
+    let is_plain = |c: char| c.is_alphanumeric() || " _-.,'".contains(c);
+    match text.trim_start().strip_prefix(['+', '-']) {
+        Some(rest) => !rest.chars().all(is_plain) && text.parse::<f64>().is_err(),
+        None => text.trim_start().starts_with(['=', '@']),
+    }
+}
+
+/// Adds a user's `text` to a `line` of CSV as one field. It returns whether the text had to be changed, so
+/// that a spreadsheet takes it as one line of text.
+pub fn push_csv_field(line: &mut String, text: &str) -> bool {
+    let changed = (is_formula(text) || text.contains(is_unprintable)).then(|| spreadsheet(text));
+    match changed.as_deref().unwrap_or(text) {
+        text if text.contains([',', '"']) => line.extend(["\"", &text.replace('"', "\"\""), "\""]),
+        text => line.push_str(text),
+    }
+    changed.is_some()
 }
 
 pub const GREEK: &str = "αalpha βbeta γgamma δdelta εvarepsilon ζzeta ηeta θtheta ιiota κkappa λlambda μmu µmu νnu \

@@ -84,3 +84,36 @@ fn each_kind_of_fit_draws_its_own_figures_and_saves_no_rows() {
         sandbox.succeed("score fit.json hald.csv");
     }
 }
+
+#[test]
+fn a_level_is_not_rounded_to_a_whole_percentage() {
+    let sandbox = classics();
+    sandbox.succeed("fit hald.csv -y y --level 0.999 --save fit.json --report page.html");
+    assert_mentions(&sandbox.read("page.html"), &["0.05%", "99.95%", "with 99.9% confidence intervals"]);
+    assert_mentions(&sandbox.succeed("score fit.json hald.csv --level 97.5%"), &["their 97.5% interval"]);
+}
+
+#[test]
+fn rows_without_a_past_are_not_said_to_have_missing_values() {
+    let (sandbox, fit) = (classics(), "fit gaps.csv --time t --formula y~lag(x,2)");
+    let rows: String = (1..=12).map(|t| format!("{t},{},{}\n", t * t % 7, t * t % 5)).collect();
+    sandbox.write("gaps.csv", &format!("t,x,y\n{rows}"));
+    assert_mentions(&sandbox.succeed(fit), &["10 rows, 1 predictor. Dropped 2 rows with no earlier period."]);
+    sandbox.write("gaps.csv", &format!("t,x,y\n{rows}13,1,\n"));
+    assert_mentions(&sandbox.succeed(fit), &["1 row with missing values and 2 rows with no earlier period."]);
+}
+
+#[test]
+fn a_kept_cell_is_copied_unless_it_is_a_formula() {
+    let sandbox = classics();
+    sandbox.succeed("fit hald.csv --formula y~x1 --save fit.json");
+    sandbox.write("plain.csv", "name,x1\n-Al O'Neil,7\n+44 20,8\n\"Doe, Jo\",9\n");
+    let plain = sandbox.run("predict fit.json plain.csv --keep name --separator ,");
+    assert_mentions(&plain.stdout, &["unusual -Al O'Neil,", "false +44 20,", "false \"Doe, Jo\","]);
+    assert_eq!(plain.stderr, "");
+
+    sandbox.write("live.csv", "name,x1\n=1+1,7\n-SUM(A1),8\nJo,9\n");
+    let live = sandbox.run("predict fit.json live.csv --keep name");
+    assert_mentions(&live.stdout, &["'=1+1,", "'-SUM(A1),"]);
+    assert_mentions(&live.stderr, &["Changed 2 cells of --keep"]);
+}

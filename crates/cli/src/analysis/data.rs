@@ -30,7 +30,7 @@ pub struct DataOptions {
     /// Rows with the same value here belong together [default: detected]
     #[arg(long, value_name = "COLUMN", help_heading = "Rows")]
     group: Option<String>,
-    /// The dates or periods that order the rows [default: detected]
+    /// The dates or periods that order the rows, or columns such as year,quarter [default: detected]
     #[arg(long, value_name = "COLUMN", help_heading = "Rows")]
     time: Option<String>,
     /// How many periods ahead validation predicts [default: a tenth of them]
@@ -88,7 +88,9 @@ impl DataOptions {
         source.file = Some(self.path().to_string_lossy().into_owned()).filter(|path| path != "-");
         (source.reading, source.dialect) = (self.file.options(), Dialect::Shell);
         let table = self.file.read(&source.reading)?;
-        Ok(progress::during("Checking the rows", || Data::new(table, source, options))?)
+        Ok(progress::during("Checking the rows", || {
+            Data::new_watched(table, source, options, progress::watcher)
+        })?)
     }
 }
 

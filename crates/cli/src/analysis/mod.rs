@@ -4,9 +4,9 @@ mod data;
 mod method;
 mod predict;
 mod presentation;
+mod saved;
 mod score;
 
-use std::ops::ControlFlow;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -76,7 +76,7 @@ pub struct Fit {
     method: MethodOptions,
     #[command(flatten)]
     fitting: FittingOptions,
-    /// Save the fit, for `collinear predict`
+    /// Save the fit, for `collinear predict` and `collinear score`
     #[arg(long, value_name = "FIT.json", help_heading = "Output")]
     save: Option<PathBuf>,
     /// Write each row's line, fitted value, residual, leverage and influence
@@ -95,11 +95,12 @@ impl Fit {
         let data = self.data.load(&self.fitting)?;
         let fitted = progress::during("Fitting", || data.fit(&options))?;
         if let Some(file) = &save {
-            file.write(progress::during("Measuring the prediction error", || fitted.saved())?.to_json())?;
+            let saved = || fitted.saved().map(|saved| saved.to_json());
+            file.write(progress::during("Measuring the prediction error", saved)?)?;
         }
         if let Some(file) = &residuals {
             let rows = progress::during("Measuring each row's influence", || fitted.rows())?;
-            file.write_with(|out| rows.write_csv(out))?;
+            progress::during("Writing", || file.write_with(|out| rows.write_csv(out)))?;
         }
         outputs.show(&fitted)
     }
@@ -123,12 +124,7 @@ impl Compare {
     fn run(self) -> Result<()> {
         let outputs = self.presentation.prepare(&[("the data file", self.data.path())])?;
         let data = self.data.load(&self.fitting)?;
-        let bar = progress::bar("Cross-validating", 1);
-        let compared = data.compare_watched(self.repeats.map(usize::from), move |progress| {
-            bar.set_length(progress.total as u64);
-            bar.inc(1);
-            ControlFlow::Continue(())
-        });
-        outputs.show(&compared?)
+        let compare = || data.compare_watched(self.repeats.map(usize::from), progress::watcher);
+        outputs.show(&progress::during("Comparing", compare)?)
     }
 }

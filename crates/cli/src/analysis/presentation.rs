@@ -75,12 +75,12 @@ impl Outputs {
     }
 
     /// Files come first, so that a reader who closes the pipe early still gets them.
-    pub fn show(mut self, view: &(dyn View + Sync)) -> Result<()> {
+    pub fn show(mut self, view: &dyn View) -> Result<()> {
         if self.report.is_some() || self.plots.is_some() {
             progress::during("Drawing", || self.draw(&view.annotated(Figures::Draw)?))?;
         }
         view.warnings().iter().for_each(output::warn);
-        output::print(self.format.render(view)?)
+        output::print(progress::during("Writing", || self.format.render(view))?)
     }
 
     /// The figures' names are known only now. If one is refused, none is written.

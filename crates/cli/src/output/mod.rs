@@ -14,6 +14,7 @@ use collinear_files::{Guard, explain};
 use collinear_report::Figure;
 use rayon::prelude::*;
 
+use crate::progress;
 pub use folder::{Folder, Named};
 
 /// The reader of standard output has gone, as `head` does. The program ends quietly.
@@ -40,7 +41,8 @@ pub fn guard(inputs: &[(&str, &Path)]) -> Result<Guard> {
 /// Writes a result to standard output.
 pub fn print(text: impl AsRef<[u8]>) -> Result<()> {
     let mut stdout = io::stdout().lock();
-    stdout.write_all(text.as_ref()).and_then(|()| stdout.flush()).map_err(|error| match error.kind() {
+    let written = progress::aside(|| stdout.write_all(text.as_ref()).and_then(|()| stdout.flush()));
+    written.map_err(|error| match error.kind() {
         ErrorKind::BrokenPipe => ClosedPipe.into(),
         _ => anyhow!("cannot write to standard output: {}", explain(&error)),
     })
@@ -49,7 +51,7 @@ pub fn print(text: impl AsRef<[u8]>) -> Result<()> {
 /// Writes a line to standard error, without any control character that came from a file.
 pub fn tell(message: impl Display) {
     let message = message.to_string().replace(|c: char| c.is_control() && c != '\n', " ");
-    writeln!(io::stderr(), "{message}").ok();
+    progress::aside(|| writeln!(io::stderr(), "{message}")).ok();
 }
 
 /// Writes a warning to standard error.

@@ -1,24 +1,23 @@
 //! A fit for each response, and what is worked out later from the same rows.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use collinear_core::{Error as FitError, Fit, Forecaster, Moments, Projection, Regression, Tuning};
-use collinear_report::analysis::fit_warnings;
 use numpy::PyArray2;
 use pyo3::prelude::*;
 use pyo3::types::PyType;
 use serde::{Deserialize, Serialize};
 
-use super::request::{FitResult, Request, Rows};
+use super::later::{CHANGED, Later};
+use super::names::Names;
+use super::request::{FitResult, Request};
+use super::rows::Rows;
 use crate::error::{Error, Result};
 use crate::job::{self, Watch};
 use crate::matrix::{Matrix, columns, stacked};
 
 /// Of a pickle's layout.
 const VERSION: u32 = 1;
-const CHANGED: &str = "the training data were changed in place after fit, and this needs them as they were; \
-    fit again, or fit a copy of X";
-
 const SHORTEST: &str = "With so few rows least squares has no unique answer, so this is the one with the \
     shortest coefficients. Ridge, PCR and PLS predict better.";
 
@@ -31,6 +30,7 @@ pub struct Model(Arc<State>);
 #[derive(Serialize, Deserialize)]
 struct State {
     request: Request,
+    names: Names,
     /// The caller's own arrays. A pickle leaves them out, and holds what they were needed for.
     #[serde(skip)]
     rows: Option<Rows>,
@@ -41,65 +41,31 @@ struct State {
     projections: Later<Projection>,
 }
 
-/// A value for each response, or the reason why there is none, from the time that it is first needed.
-#[derive(Clone, Serialize, Deserialize)]
-#[serde(from = "Option<Outcome<T>>", into = "Option<Outcome<T>>")]
-struct Later<T: Clone>(OnceLock<Outcome<T>>);
-
-type Outcome<T> = std::result::Result<Arc<[T]>, String>;
-
-impl<T: Clone> From<Option<Outcome<T>>> for Later<T> {
-    fn from(outcome: Option<Outcome<T>>) -> Self {
-        Self(outcome.map_or_else(OnceLock::new, OnceLock::from))
-    }
-}
-
-impl<T: Clone> From<Later<T>> for Option<Outcome<T>> {
-    fn from(later: Later<T>) -> Self {
-        later.0.into_inner()
-    }
-}
-
-impl<T: Clone> Later<T> {
-    /// The work is done outside the cell's lock, since a thread that waits in rayon may take up another caller's job.
-    fn get(&self, work: impl FnOnce() -> FitResult<Vec<T>>) -> Result<Arc<[T]>> {
-        if self.0.get().is_none() {
-            let outcome = match work() {
-                Err(FitError::Cancelled) => return Err(FitError::Cancelled.into()),
-                Err(FitError::ForeignFit) => Err(CHANGED.into()),
-                outcome => outcome.map(Arc::from).map_err(|error| error.to_string()),
-            };
-            self.0.set(outcome).ok();
-        }
-        self.0.wait().clone().map_err(Error::value)
-    }
-}
-
 impl State {
-    fn new(request: Request, rows: Option<Rows>, moments: Vec<Moments>, fits: Option<Vec<Fit>>) -> Self {
-        Self {
-            request,
-            rows,
-            moments,
-            fits: fits.map(|fits| Ok(fits.into())).into(),
-            forecasters: None.into(),
-            projections: None.into(),
-        }
+    /// With no rows yet.
+    fn new(request: Request, names: Names) -> Self {
+        let (fits, forecasters, projections) = (Later::unknown(), Later::unknown(), Later::unknown());
+        Self { request, names, rows: None, moments: Vec::new(), fits, forecasters, projections }
     }
 
     fn fits(&self, watch: &Watch) -> Result<Arc<[Fit]>> {
         let fit = |moments| self.request.or_shortest(|it| it.on_moments(moments, watch).fit(&it.estimator));
-        self.fits.get(|| self.moments.iter().map(fit).collect())
+        self.fits.get(&self.names, || self.moments.iter().map(fit).collect())
     }
 
     fn forecasters(&self, watch: &Watch) -> Result<Arc<[Forecaster]>> {
         let fits = self.fits(watch)?;
-        self.forecasters.get(|| self.for_each(&fits, watch, |regression, fit| regression.forecaster(fit)))
+        self.forecasters
+            .get(&self.names, || self.for_each(&fits, watch, |regression, fit| regression.forecaster(fit)))
     }
 
     fn projections(&self, watch: &Watch) -> Result<Arc<[Projection]>> {
         let fits = self.fits(watch)?;
-        self.projections.get(|| self.for_each(&fits, watch, projection))
+        self.projections.get(&self.names, || self.for_each(&fits, watch, projection))
+    }
+
+    fn predict(&self, fit: &Fit, x: &Matrix) -> Result<Vec<f64>> {
+        fit.predict(x.view()).map_err(|error| self.names.explain(error))
     }
 
     /// Calls `work` with each response's regression and fit, if the rows are still those that were fitted.
@@ -126,7 +92,7 @@ impl State {
         match &self.rows {
             Some(rows) => {
                 self.for_each(&self.fits(watch)?, watch, |_, _| Ok(())).map_err(|_| Error::value(CHANGED))?;
-                rows.added_to(&[], self.request.folds)
+                rows.added_to(&[], self.request.folds, &self.names)
             }
             None if self.moments.is_empty() => Err(Error::value(
                 "partial_fit cannot continue a pickled fit, which has no training rows; use partial_fit from the first batch on",
@@ -149,7 +115,7 @@ fn projection(regression: &Regression<'_>, fit: &Fit) -> FitResult<Projection> {
 impl Model {
     /// Those whose scores are given. PCR's components are the same for every response, so the longest list serves.
     fn projections(&self, py: Python<'_>) -> Result<Vec<Projection>> {
-        let mut all = self.run(py, State::projections)?.to_vec();
+        let mut all = self.run(py, "Finding the components", State::projections)?.to_vec();
         if self.0.request.estimator.method().is_linear() {
             all = all.into_iter().max_by_key(|it| it.rotations().ncols()).into_iter().collect();
         }
@@ -157,19 +123,17 @@ impl Model {
     }
 
     fn fits(&self, py: Python<'_>) -> Result<Arc<[Fit]>> {
-        match self.0.fits.0.get() {
-            Some(fits) => fits.clone().map_err(Error::value),
-            None => self.run(py, State::fits),
-        }
+        self.0.fits.known().unwrap_or_else(|| self.run(py, "Fitting", State::fits))
     }
 
     fn run<T: Send + 'static>(
         &self,
         py: Python<'_>,
+        label: &'static str,
         work: impl FnOnce(&State, &Watch) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         let state = self.0.clone();
-        job::run(py, move |watch| work(&state, watch))
+        job::run(py, label, move |watch| work(&state, watch))
     }
 }
 
@@ -177,37 +141,47 @@ impl Model {
 impl Model {
     /// With `project`, the components are worked out now, from the decomposition that is at hand.
     #[staticmethod]
-    fn fit(py: Python<'_>, request: Request, rows: Rows, project: bool) -> Result<Self> {
+    fn fit(py: Python<'_>, request: Request, rows: Rows, names: Names, project: bool) -> Result<Self> {
         let folds = if request.estimator.cross_validates() || request.loss.is_some() { 16 } else { 1 };
-        job::run_sized(py, rows.work().saturating_mul(folds), move |watch| {
+        job::run_sized(py, "Fitting", rows.work().saturating_mul(folds), move |watch| {
             let solved = request.or_shortest(|request| {
                 let regression = request.on_rows(&rows, watch);
                 let fits = regression.fit_responses(&request.estimator)?;
                 let each = |(response, fit)| projection(&regression.response(response), fit);
                 let projections = project.then(|| fits.iter().enumerate().map(each).collect()).transpose()?;
-                Ok((fits, projections.map(Ok)))
+                Ok((Later::of(Some(fits)), Later::of(projections)))
             });
-            let (fits, projections) = solved.map_err(|error| Error::of_fit(error, rows.x.view().ncols()))?;
-            let state = State {
-                projections: projections.into(),
-                ..State::new(request, Some(rows), Vec::new(), Some(fits))
-            };
-            Ok(Self(Arc::new(state)))
+            // scikit-learn's checks know these two errors by these words.
+            let (fits, projections) = solved.map_err(|error| match error {
+                FitError::TooFewRows { rows, .. } => Error::value(format!("n_samples = {rows}: {error}")),
+                FitError::ComponentsPastRank { .. } => {
+                    Error::value(format!("n_features = {}: {error}", rows.x.view().ncols()))
+                }
+                _ => names.explain_fit(error, rows.y.view()),
+            })?;
+            Ok(Self(Arc::new(State { rows: Some(rows), fits, projections, ..State::new(request, names) })))
         })
     }
 
     /// The model of the `earlier` one's rows and these. It is solved when it is first asked for anything.
     #[staticmethod]
-    fn partial_fit(py: Python<'_>, request: Request, rows: Rows, earlier: Option<&Self>) -> Result<Self> {
+    fn partial_fit(
+        py: Python<'_>,
+        request: Request,
+        rows: Rows,
+        names: Names,
+        earlier: Option<&Self>,
+    ) -> Result<Self> {
         let earlier = earlier.map(|model| model.0.clone());
         if earlier.as_ref().is_some_and(|earlier| earlier.request.folds != request.folds) {
             return Err(Error::value(
                 "cv and random_state deal the rows as they come, so they cannot change between batches",
             ));
         }
-        job::run(py, move |watch| {
+        job::run(py, "Adding the rows", move |watch| {
             let earlier = earlier.map(|state| state.moments(watch)).transpose()?.unwrap_or_default();
-            Ok(Self(Arc::new(State::new(request, None, rows.added_to(&earlier, request.folds)?, None))))
+            let moments = rows.added_to(&earlier, request.folds, &names)?;
+            Ok(Self(Arc::new(State { moments, ..State::new(request, names) })))
         })
     }
 
@@ -228,26 +202,19 @@ impl Model {
         Ok(self.fits(py)?.iter().map(values).collect())
     }
 
-    fn warnings(&self, py: Python<'_>, names: Option<Bound<'_, PyAny>>) -> Result<Vec<String>> {
+    fn warnings(&self, py: Python<'_>) -> Result<Vec<String>> {
         let fits = self.fits(py)?;
         if fits.iter().any(|fit| self.0.request.gave_shortest(fit)) {
             return Ok(vec![SHORTEST.into()]);
         }
-        let Some(warned) = fits.iter().find(|fit| !fit.warnings().is_empty()) else { return Ok(Vec::new()) };
-        let names = match names {
-            Some(names) => names.extract()?,
-            None => (0..warned.slopes().len()).map(|column| format!("x{column}")).collect::<Vec<_>>(),
-        };
-        let mut warnings: Vec<_> = fits.iter().flat_map(|fit| fit_warnings(fit, &names)).collect();
-        warnings.dedup();
-        Ok(warnings)
+        Ok(self.0.names.warnings(&fits))
     }
 
     /// A row of predictions for each response.
     fn predict<'py>(&self, py: Python<'py>, x: Matrix) -> Result<Array<'py>> {
-        let fits = self.fits(py)?;
-        let predictions = job::run_sized(py, x.view().nrows() * x.view().ncols(), move |_| {
-            fits.iter().map(|fit| Ok(fit.predict(x.view())?)).collect()
+        let (fits, state) = (self.fits(py)?, self.0.clone());
+        let predictions = job::run_sized(py, "Predicting", x.view().nrows() * x.view().ncols(), move |_| {
+            fits.iter().map(|fit| state.predict(fit, &x)).collect()
         });
         Ok(stacked(py, predictions?)?)
     }
@@ -260,13 +227,13 @@ impl Model {
         level: f64,
         weights: Option<Vec<f64>>,
     ) -> Result<Array<'py>> {
-        let ends = self.run(py, move |state, watch| {
+        let ends = self.run(py, "Measuring the prediction error", move |state, watch| {
             let mut ends = Vec::new();
             for (fit, forecaster) in state.fits(watch)?.iter().zip(&*state.forecasters(watch)?) {
                 let predictions = forecaster.predict_weighted(x.view(), weights.as_deref(), level)?;
                 if predictions.contains(&None) {
                     // For the error that names the missing value.
-                    fit.predict(x.view())?;
+                    state.predict(fit, &x)?;
                 }
                 let intervals = predictions
                     .iter()
@@ -282,9 +249,9 @@ impl Model {
     fn scores<'py>(&self, py: Python<'py>, x: Matrix) -> Result<Array<'py>> {
         let (fits, projections) = (self.fits(py)?, self.projections(py)?);
         let factor = self.0.request.score_factor(&fits[0]);
-        let scores = job::run(py, move |_| {
+        let scores = self.run(py, "Finding the scores", move |state, _| {
             // For the error that names a missing value.
-            fits[0].predict(x.view())?;
+            state.predict(&fits[0], &x)?;
             let mut scores = Vec::new();
             for projection in &projections {
                 scores.extend(columns((projection.scores(x.view())? * factor).as_ref()));
@@ -314,7 +281,7 @@ impl Model {
     }
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> Result<(Bound<'py, PyType>, (u32, String))> {
-        let text = self.run(py, |state, watch| {
+        let text = self.run(py, "Measuring the prediction error", |state, watch| {
             if state.rows.is_some() {
                 // A failure is kept too, and is raised when the copy is asked for the same thing.
                 state.forecasters(watch).ok();

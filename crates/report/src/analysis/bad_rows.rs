@@ -4,8 +4,9 @@ use collinear_core::{Fault, Outlier, Variable};
 use collinear_syntax::Dialect;
 use serde_json::{Value, json};
 
+use super::largest::largest;
 use super::subject::Subject;
-use super::words::{capitalised, counted, largest, listed};
+use super::words::{capitalised, counted, listed};
 use crate::Document;
 use crate::number::{compact, exact, significant};
 
@@ -25,12 +26,12 @@ impl<'a> BadRows<'a> {
         Self { subject, outliers: subject.outliers }
     }
 
-    pub fn line(&self, outlier: &Outlier) -> usize {
-        self.subject.lines.get(outlier.row).map_or(outlier.row + 1, |&line| line)
+    fn line(&self, outlier: &Outlier) -> usize {
+        self.subject.line(outlier.row)
     }
 
     /// `line 9`.
-    pub fn label(&self, outlier: &Outlier) -> String {
+    fn label(&self, outlier: &Outlier) -> String {
         format!("{} {}", self.subject.numbering, self.line(outlier))
     }
 
@@ -47,7 +48,7 @@ impl<'a> BadRows<'a> {
         }
     }
 
-    /// `line 9`, `lines 9, 33 and 46`, or `line 9 and 365 others`.
+    /// `line 9`, `lines 9, 33 and 46`, or `366 rows (the first is line 9)`.
     pub fn named(&self) -> String {
         self.lines_of(&self.outliers.iter().collect::<Vec<_>>())
     }
@@ -186,7 +187,7 @@ impl<'a> BadRows<'a> {
         match (outliers.len(), &self.subject.numbering) {
             (1, line) => format!("{line} {}", lines[0]),
             (..=DESCRIBED, line) => format!("{line}s {}", listed(&lines)),
-            (count, line) => format!("{line} {} and {}", lines[0], counted(count - 1, "other")),
+            (count, line) => format!("{} (the first is {line} {})", counted(count, "row"), lines[0]),
         }
     }
 

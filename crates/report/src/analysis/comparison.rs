@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::bad_rows::BadRows;
 use super::charts;
-use super::review::bad_rows_section;
+use super::counterpart::{Brief, Counterpart};
 use super::subject::Subject;
 use super::view::{Figures, View};
 use super::words::{capitalised, counted, listed};
@@ -18,41 +18,27 @@ pub struct ComparisonSummary<'a, 'r> {
     subject: &'a Subject<'a>,
     regression: &'a Regression<'r>,
     comparison: &'a Comparison,
-    /// The comparison with the bad rows if this one is without them, and otherwise the one without.
-    other: Option<&'a Comparison>,
-    omits_bad_rows: bool,
+    other: Counterpart<'a, Comparison>,
 }
 
 impl<'a, 'r> ComparisonSummary<'a, 'r> {
     /// Summarises a `comparison` on `regression`.
     pub fn new(subject: &'a Subject<'a>, regression: &'a Regression<'r>, comparison: &'a Comparison) -> Self {
-        Self { subject, regression, comparison, other: None, omits_bad_rows: false }
+        Self { subject, regression, comparison, other: Counterpart::None }
     }
 
     /// Sets this comparison, of all the rows, beside the one `without` the subject's bad rows.
     pub fn beside(self, without: &'a Comparison) -> Self {
-        Self { other: Some(without), ..self }
+        Self { other: Counterpart::WithoutBadRows(without), ..self }
     }
 
     /// Says that this comparison lacks the subject's bad rows, which would give a verdict of their own.
     pub fn in_place_of(self, with_bad_rows: &'a Comparison) -> Self {
-        Self { other: Some(with_bad_rows), omits_bad_rows: true, ..self }
+        Self { other: Counterpart::WithBadRows(with_bad_rows), ..self }
     }
 
     fn verdict(&self) -> String {
-        let (own, rows) = (self.own_verdict(), BadRows::of(self.subject));
-        let Some(with) = self.other.filter(|_| self.omits_bad_rows) else { return own };
-        let it = rows.agreeing("it", "them");
-        format!(
-            "{}: with {it}, {}. What follows is without {it}. {own}",
-            rows.decide("the comparison"),
-            in_brief(with)
-        )
-    }
-
-    fn bad_rows(&self, document: &mut Document, figures: Figures) {
-        let without = self.other.filter(|_| !self.omits_bad_rows).map(in_brief);
-        bad_rows_section(self.subject, ("compare", "comparison"), without, figures, document);
+        self.other.verdict(self.subject, self.own_verdict())
     }
 
     fn scores(&self) -> impl Iterator<Item = (Method, &Score)> {
@@ -60,7 +46,7 @@ impl<'a, 'r> ComparisonSummary<'a, 'r> {
     }
 
     fn rmse(&self, method: Method) -> Option<f64> {
-        self.scores().find(|it| it.0 == method).map(|it| it.1.rmse)
+        self.comparison.score(method).map(|score| score.rmse)
     }
 
     fn own_verdict(&self) -> String {
@@ -89,6 +75,9 @@ impl<'a, 'r> ComparisonSummary<'a, 'r> {
         let kept = match kept.map(|kept| kept.round() as usize) {
             Some(kept) if kept < all => {
                 format!(" It keeps about {kept} of the {}.", counted(all, "predictor"))
+            }
+            _ if all > 1 && recommended.estimator().components().is_some() => {
+                format!(" Its components draw on all {}.", counted(all, "predictor"))
             }
             _ if all > 1 => format!(" It keeps all {}.", counted(all, "predictor")),
             _ => String::new(),
@@ -203,13 +192,10 @@ impl View for ComparisonSummary<'_, '_> {
         if method != Method::Baseline {
             let options = [("method", method.name()), ("save", "fit.json")];
             let options = &options[..if invocation.dialect == Dialect::Python { 1 } else { 2 }];
-            document.code(match self.omits_bad_rows {
-                true => BadRows::of(self.subject).command("fit", options),
-                false => invocation.command("fit", options),
-            });
+            document.code(self.other.command(self.subject, "fit", options));
         }
         document.table(self.score_table());
-        self.bad_rows(&mut document, figures);
+        self.other.describe(self.subject, figures, &mut document);
         if figures == Figures::Draw {
             self.draw(&mut document)?;
         }
@@ -255,19 +241,15 @@ impl View for ComparisonSummary<'_, '_> {
                 "predictors_kept": score.map(|it| it.predictors_kept),
             })
         };
-        let other = |is_without: bool| {
-            let other = self.other.filter(|_| is_without != self.omits_bad_rows)?;
-            let (recommended, methods) =
-                (other.recommended().to_string(), other.contenders.iter().map(method));
-            Some(
-                json!({ "recommended": recommended, "outcome": outcome(other), "methods": methods.collect::<Value>() }),
-            )
+        let other = |other: &Comparison| {
+            let methods: Value = other.contenders.iter().map(method).collect();
+            json!({ "recommended": other.recommended().to_string(), "outcome": outcome(other), "methods": methods })
         };
         json!({
             "recommended": self.comparison.recommended().to_string(),
             "outcome": outcome(self.comparison),
             "verdict": self.verdict(),
-            "rows_used": self.subject.x.nrows() - if self.omits_bad_rows { self.subject.outliers.len() } else { 0 },
+            "rows_used": self.subject.rows() - self.other.omitted(self.subject).len(),
             "rows_dropped": self.subject.rows_dropped,
             "validation": self.comparison.validation.to_string(),
             "shape": self.subject.shape,
@@ -276,8 +258,8 @@ impl View for ComparisonSummary<'_, '_> {
             "repeats": self.comparison.repeats,
             "methods": self.comparison.contenders.iter().map(method).collect::<Value>(),
             "outliers": BadRows::of(self.subject).json(),
-            "without_outliers": other(true),
-            "with_outliers": other(false),
+            "without_outliers": self.other.without().map(other),
+            "with_outliers": self.other.with().map(other),
             "warnings": self.warnings(),
         })
     }
@@ -292,13 +274,7 @@ impl View for ComparisonSummary<'_, '_> {
             };
             Some(format!("{} was not fitted: {reason}.", capitalised(method.label())))
         });
-        self.subject
-            .notes
-            .iter()
-            .cloned()
-            .chain(failures)
-            .chain(BadRows::of(self.subject).warning(self.omits_bad_rows))
-            .collect()
+        self.subject.notes.iter().cloned().chain(failures).chain(self.other.warning(self.subject)).collect()
     }
 }
 
@@ -311,11 +287,16 @@ fn outcome(comparison: &Comparison) -> &'static str {
     }
 }
 
-fn in_brief(comparison: &Comparison) -> String {
-    let method = comparison.recommended();
-    let error = significant(comparison.score(method).map_or(f64::NAN, |score| score.rmse), 3);
-    match method {
-        Method::Baseline => format!("no method reliably beats the baseline's error of {error}"),
-        _ => format!("the method to use is {}, with an error of {error}", method.label()),
+impl Brief for Comparison {
+    const VERB: &str = "compare";
+    const NOUN: &str = "comparison";
+
+    fn in_brief(&self, _: bool) -> String {
+        let method = self.recommended();
+        let error = significant(self.score(method).map_or(f64::NAN, |score| score.rmse), 3);
+        match method {
+            Method::Baseline => format!("no method reliably beats the baseline's error of {error}"),
+            _ => format!("the method to use is {}, with an error of {error}", method.label()),
+        }
     }
 }

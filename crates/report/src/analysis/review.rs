@@ -5,10 +5,9 @@ use serde_json::{Value, json};
 
 use super::bad_rows::BadRows;
 use super::centring::Centring;
-use super::charts;
+use super::largest::largest;
 use super::subject::Subject;
-use super::view::Figures;
-use super::words::{capitalised, counted, largest, listed};
+use super::words::{capitalised, counted, listed};
 use crate::number::significant;
 use crate::{Document, Table};
 
@@ -43,8 +42,8 @@ impl Refit {
     pub fn new(subject: &Subject<'_>, with: &Fit, without: Fit, spreads: &[f64]) -> Result<Self, Error> {
         let (mut before, after) = (with.predict(subject.x)?, without.predict(subject.x)?);
         subject.outliers.iter().for_each(|it| before[it.row] = after[it.row]);
-        let weight = |row: usize| subject.weights.map_or(1.0, |(_, weights)| weights[row]);
-        let shift: f64 = (0..before.len()).map(|row| weight(row) * (before[row] - after[row]).powi(2)).sum();
+        let shift: f64 =
+            (0..before.len()).map(|row| subject.weight(row) * (before[row] - after[row]).powi(2)).sum();
         let (error, was) = (without.residual_se().unwrap_or(0.0), with.residual_se().unwrap_or(0.0));
         // Cook's distance of the rows together is above 1.
         let decides = shift > (without.df() + 1.0) * error * error || was > DECISIVE_RATIO * error;
@@ -160,25 +159,5 @@ impl Review {
                 .code(format!("{}\n{}", command("diagnose"), command("compare"))),
         };
         true
-    }
-}
-
-/// The section on the bad rows in the `result` of a `verb`. If that includes them, `without` says what it would be.
-pub(super) fn bad_rows_section(
-    subject: &Subject<'_>,
-    (verb, result): (&str, &str),
-    without: Option<String>,
-    figures: Figures,
-    document: &mut Document,
-) {
-    let rows = BadRows::of(subject);
-    if rows.outliers.is_empty() {
-        return;
-    }
-    let it = rows.agreeing("it", "them");
-    let effect = without.map(|without| format!("The {result} includes {it}. Without {it}, {without}."));
-    rows.describe(document.heading("Rows that are far out"), effect, verb, &[]);
-    if let Some(figure) = (figures == Figures::Draw).then(|| charts::bad_rows(subject)).flatten() {
-        document.figure(figure);
     }
 }

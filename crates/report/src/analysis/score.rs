@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::charts;
 use super::view::{Figures, View};
-use super::words::counted;
+use super::words::{counted, level};
 use crate::number::{percent, significant};
 use crate::{Align, Cell, Document, Table};
 
@@ -79,7 +79,7 @@ impl View for TestScore {
         };
         document.paragraph(format!("{}: {}.{dropped}", self.source, counted(self.pairs.len(), "row")));
         let or_undefined = |text: Option<String>| text.unwrap_or("undefined".into());
-        let intervals = format!("the share of rows inside their {} interval", percent(self.level, 0));
+        let intervals = format!("the share of rows inside their {} interval", level(self.level));
         let mut table = Table::new("", ["Measure", "Value", "Meaning"]).align([2], Align::Left);
         table
             .row(["RMSE", &significant(self.rmse, 4), "the root of the mean squared error"])

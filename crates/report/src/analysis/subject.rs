@@ -79,8 +79,10 @@ pub struct Subject<'a> {
     response: Option<(&'a str, &'a [f64])>,
     /// Whether the model has an intercept, as it does at first.
     pub intercept: bool,
-    /// How many rows were dropped for missing values.
+    /// How many rows were dropped, for missing values or for want of a past.
     pub rows_dropped: usize,
+    /// How many of those had no earlier period for `lag()` or `diff()`.
+    pub rows_without_past: usize,
     /// The file's columns that are not among the predictors, though the model would have had them.
     pub left_out: Vec<String>,
     /// Each categorical variable with its reference level.
@@ -122,6 +124,7 @@ impl<'a> Subject<'a> {
             response: None,
             intercept: true,
             rows_dropped: 0,
+            rows_without_past: 0,
             left_out: Vec::new(),
             references: Vec::new(),
             notes: Vec::new(),
@@ -170,11 +173,27 @@ impl<'a> Subject<'a> {
         self.response.map_or(&[], |(_, values)| values)
     }
 
-    /// A document that opens with the data's size and shape.
-    pub(super) fn document(&self, title: impl Into<String>) -> Document {
+    pub(super) fn weight(&self, row: usize) -> f64 {
+        self.weights.map_or(1.0, |(_, weights)| weights[row])
+    }
+
+    /// A row's number in the file.
+    pub(super) fn line(&self, row: usize) -> usize {
+        self.lines.get(row).copied().unwrap_or(row + 1)
+    }
+
+    /// A document that opens with the data's size.
+    pub(super) fn titled(&self, title: impl Into<String>) -> Document {
         let mut document = Document::new(title);
-        for paragraph in [self.description()].into_iter().chain(self.shape_note.clone()) {
-            document.paragraph(paragraph);
+        document.paragraph(self.description());
+        document
+    }
+
+    /// The same with the shape of their rows.
+    pub(super) fn document(&self, title: impl Into<String>) -> Document {
+        let mut document = self.titled(title);
+        if let Some(note) = &self.shape_note {
+            document.paragraph(note);
         }
         document
     }
@@ -190,8 +209,14 @@ impl<'a> Subject<'a> {
         if let Some((name, _)) = self.weights {
             text += &format!(", weighted by {name}");
         }
-        if self.rows_dropped > 0 {
-            text += &format!(". Dropped {} with missing values", words::counted(self.rows_dropped, "row"));
+        let incomplete = self.rows_dropped.saturating_sub(self.rows_without_past);
+        let dropped: Vec<_> = [(incomplete, "missing values"), (self.rows_without_past, "no earlier period")]
+            .into_iter()
+            .filter(|&(rows, _)| rows > 0)
+            .map(|(rows, reason)| format!("{} with {reason}", words::counted(rows, "row")))
+            .collect();
+        if !dropped.is_empty() {
+            text += &format!(". Dropped {}", words::listed(&dropped));
         }
         if !self.left_out.is_empty() {
             text += &format!(". Left out {}", words::listed(&self.left_out));

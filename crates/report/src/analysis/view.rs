@@ -15,6 +15,11 @@ pub trait View {
     /// What was skipped, left out or found undefined.
     fn warnings(&self) -> Vec<String>;
 
+    /// The JSON without any key that is slow to make and grows with the data, such as each row's scores.
+    fn brief_json(&self) -> serde_json::Value {
+        self.json()
+    }
+
     /// The document with its warnings, to be read apart from the place where they were raised.
     fn annotated(&self, figures: Figures) -> Result<Document, Error> {
         let (mut document, warnings) = (self.document(figures)?, self.warnings());
@@ -51,6 +56,10 @@ impl<T: Viewed> View for T {
 
     fn json(&self) -> serde_json::Value {
         self.with_view(|view| view.json())
+    }
+
+    fn brief_json(&self) -> serde_json::Value {
+        self.with_view(|view| view.brief_json())
     }
 
     fn warnings(&self) -> Vec<String> {

@@ -2,11 +2,12 @@
 
 use collinear_core::Dependency;
 
-use crate::number;
+use crate::{Cell, number};
 
 /// How many names a sentence lists.
 const LISTED: usize = 8;
-const EQUATION_TERMS: usize = 12;
+/// The most terms of an equation that a reader can take in.
+pub(super) const EQUATION_TERMS: usize = 12;
 
 /// `1 row`, `1,200 rows`.
 pub fn counted(count: usize, noun: &str) -> String {
@@ -36,16 +37,7 @@ pub(super) fn capitalised(text: &str) -> String {
     rest.next().into_iter().flat_map(char::to_uppercase).chain(rest).collect()
 }
 
-/// The positions of the `count` largest of `sizes`, in their original order.
-pub(super) fn largest(sizes: &[f64], count: usize) -> Vec<usize> {
-    let mut order: Vec<usize> = (0..sizes.len()).collect();
-    order.sort_by(|&a, &b| sizes[b].abs().total_cmp(&sizes[a].abs()));
-    order.truncate(count);
-    order.sort_unstable();
-    order
-}
-
-/// A dependency's equation, or a summary if it has more terms than a reader can take in.
+/// A dependency's equation, or a summary of a long one.
 pub(super) fn equation(dependency: &Dependency, terms: &[String]) -> String {
     match dependency.terms.len() {
         ..=EQUATION_TERMS => dependency.equation(terms),
@@ -53,12 +45,18 @@ pub(super) fn equation(dependency: &Dependency, terms: &[String]) -> String {
     }
 }
 
+/// The level of an interval, which must not be rounded to a whole number: `95%`, `99.9%`.
+pub(super) fn level(share: f64) -> String {
+    number::compact(100.0 * share, 8) + "%"
+}
+
 /// A p-value, to three digits.
 pub(super) fn p_value(p: f64) -> String {
     if p < 2e-16 { "<2e-16".into() } else { number::significant(p, 3) }
 }
 
-/// Its significance code.
-pub(super) fn stars(p: f64) -> &'static str {
-    &"***"[..[0.05, 0.01, 0.001].into_iter().filter(|&limit| p < limit).count()]
+/// The same in a table, with its significance code.
+pub(super) fn starred(p: f64) -> Cell {
+    let stars = [0.05, 0.01, 0.001].into_iter().filter(|&limit| p < limit).count();
+    Cell::shown_as(p, p_value(p)).mark("*".repeat(stars))
 }

@@ -81,39 +81,27 @@ pub fn ink_on(fill: RGBColor) -> RGBColor {
     if luma > 135.0 { INK } else { PAPER }
 }
 
+const DIVERGING: [RGBColor; 5] = [
+    RGBColor(33, 102, 172),
+    RGBColor(146, 197, 222),
+    RGBColor(250, 250, 250),
+    RGBColor(244, 165, 130),
+    RGBColor(178, 24, 43),
+];
+
 /// How a heat map's values become colours.
 #[derive(Clone, Debug)]
 pub struct ColourScale {
     pub(super) label: String,
     pub(super) low: f64,
     pub(super) high: f64,
-    stops: &'static [RGBColor; 5],
 }
 
 impl ColourScale {
-    /// From pale at `low` to dark blue at `high`.
-    pub fn sequential(label: impl Into<String>, low: f64, high: f64) -> Self {
-        let stops = &[
-            RGBColor(247, 251, 255),
-            RGBColor(198, 219, 239),
-            RGBColor(107, 174, 214),
-            RGBColor(33, 113, 181),
-            RGBColor(8, 48, 107),
-        ];
-        let (low, high) = if low < high && (high - low).is_finite() { (low, high) } else { (0.0, 1.0) };
-        Self { label: label.into(), low, high, stops }
-    }
-
     /// From blue at `low`, through white, to red at `high`.
     pub fn diverging(label: impl Into<String>, low: f64, high: f64) -> Self {
-        let stops = &[
-            RGBColor(33, 102, 172),
-            RGBColor(146, 197, 222),
-            RGBColor(250, 250, 250),
-            RGBColor(244, 165, 130),
-            RGBColor(178, 24, 43),
-        ];
-        Self { stops, ..Self::sequential(label, low, high) }
+        let (low, high) = if low < high && (high - low).is_finite() { (low, high) } else { (0.0, 1.0) };
+        Self { label: label.into(), low, high }
     }
 
     pub(super) fn colour(&self, value: f64) -> RGBColor {
@@ -122,6 +110,6 @@ impl ColourScale {
         }
         let position = 4.0 * ((value - self.low) / (self.high - self.low)).clamp(0.0, 1.0);
         let stop = (position as usize).min(3);
-        blend(self.stops[stop], self.stops[stop + 1], position - stop as f64)
+        blend(DIVERGING[stop], DIVERGING[stop + 1], position - stop as f64)
     }
 }

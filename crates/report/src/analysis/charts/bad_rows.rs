@@ -21,7 +21,7 @@ pub fn bad_rows(subject: &Subject) -> Option<Figure> {
     let value = |row: usize, variable| match variable {
         Variable::Predictor(j) => subject.x[(row, j)],
         Variable::Response => subject.y()[row],
-        Variable::Weight => subject.weights.map_or(1.0, |(_, weights)| weights[row]),
+        Variable::Weight => subject.weight(row),
     };
     let closeness = |a: Variable, b: Variable| {
         let pair = Mat::from_fn(ordinary.len(), 2, |i, j| value(ordinary[i], [a, b][j]));

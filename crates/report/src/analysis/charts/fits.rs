@@ -3,7 +3,7 @@
 use collinear_core::{Score, t_critical};
 
 use super::profile::{Effect, Profile};
-use super::spread;
+use super::{change_per_sd, spread};
 use crate::analysis::Subject;
 use crate::analysis::bad_rows::BadRows;
 use crate::number::count;
@@ -18,7 +18,7 @@ pub fn coefficients(subject: &Subject, methods: &[(&str, Vec<Effect>)], level: O
     let intervals = level.map_or(String::new(), |level| format!(", with {level} confidence intervals"));
     let caption = format!("Each coefficient times its predictor's standard deviation{intervals}.");
     let label = match methods {
-        [_] => format!("Change in {} per SD", subject.response_name()),
+        [_] => change_per_sd(subject),
         _ => "Change per SD".into(),
     };
     Profile { name: "coefficients", caption, label, reference: 0.0 }.draw(subject.terms, methods)

@@ -5,7 +5,7 @@ use collinear_core::{Error, Inflation};
 
 use super::{NAMED, spread};
 use crate::analysis::Subject;
-use crate::analysis::words::largest;
+use crate::analysis::largest::largest;
 use crate::{Axis, ColourScale, Figure, Panel, Series};
 
 /// About as many cells as a heat map has pixels across.
@@ -17,7 +17,7 @@ pub fn correlations(subject: &Subject, omitted: &[usize]) -> Result<Figure, Erro
     let shown = spread(x.ncols(), MOST_CORRELATED);
     let weight = |row: usize| match omitted.binary_search(&row) {
         Ok(_) => 0.0,
-        Err(_) => subject.weights.map_or(1.0, |(_, weights)| weights[row]),
+        Err(_) => subject.weight(row),
     };
     let weights: Option<Vec<f64>> =
         (subject.weights.is_some() || !omitted.is_empty()).then(|| (0..x.nrows()).map(weight).collect());

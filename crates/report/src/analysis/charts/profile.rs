@@ -1,7 +1,7 @@
 //! A value for each predictor: along an axis if the names form one, and otherwise by name.
 
 use super::NAMED;
-use crate::analysis::words::largest;
+use crate::analysis::largest::largest;
 use crate::{Axis, Figure, Panel, Point, Series};
 
 /// A value, with an interval that may be NaN.

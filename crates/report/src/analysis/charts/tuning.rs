@@ -2,9 +2,10 @@
 
 use collinear_core::{Error, Estimator, Fit, Regression, RidgeRule, Tuning};
 
-use super::spread;
+use super::{change_per_sd, spread};
 use crate::analysis::Subject;
-use crate::analysis::words::{capitalised, counted, largest};
+use crate::analysis::largest::largest;
+use crate::analysis::words::{capitalised, counted};
 use crate::number::compact;
 use crate::{Axis, Figure, Panel, Point, Series};
 
@@ -28,7 +29,7 @@ pub fn ridge_trace(subject: &Subject, regression: &Regression, chosen: f64) -> R
     let sizes: Vec<f64> = path[0].slopes().iter().zip(&spreads).map(|(slope, sd)| slope * sd).collect();
     let named = largest(&sizes, NAMED_TRACES);
     let others = spread(sizes.len(), MOST_TRACES).into_iter().filter(|j| !named.contains(j));
-    let label = format!("Change in {} per SD", subject.response_name());
+    let label = change_per_sd(subject);
     let panel = Panel::new(Axis::log("Penalty k"), Axis::linear(label))
         .all_series(named.iter().map(|&j| Series::line(&subject.terms[j], trace(j))))
         .all_series(others.map(|j| Series::line("", trace(j)).faint()))
@@ -71,7 +72,7 @@ pub fn lasso_path(subject: &Subject, regression: &Regression, fit: &Fit) -> Resu
         if sizes.len() > NAMED_TRACES { fit.predictors_kept().min(NAMED_TRACES) } else { sizes.len() };
     let named = largest(&sizes, count);
     let others = spread(entered.len(), MOST_TRACES).into_iter().filter(|i| !named.contains(i));
-    let panel = Panel::new(across, Axis::linear(format!("Change in {} per SD", subject.response_name())))
+    let panel = Panel::new(across, Axis::linear(change_per_sd(subject)))
         .all_series(others.map(|i| Series::line("", trace(entered[i])).faint()))
         .all_series(named.iter().map(|&i| Series::line(&subject.terms[entered[i]], trace(entered[i]))))
         .horizontal_line(0.0, "")

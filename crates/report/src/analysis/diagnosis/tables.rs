@@ -2,8 +2,8 @@
 
 use collinear_core::{Belsley, Diagnostics, Severity};
 
+use crate::analysis::largest::largest;
 use crate::analysis::subject::Subject;
-use crate::analysis::words::largest;
 use crate::number::{compact, percent, significant};
 use crate::{Cell, Table};
 

@@ -2,15 +2,15 @@
 
 use collinear_core::{Dependency, Diagnostics, Inflation, Severity};
 
+use crate::analysis::counterpart::Brief;
+use crate::analysis::largest::largest;
 use crate::analysis::subject::{ModelTerm, Subject};
-use crate::analysis::words::{counted, largest, listed};
+use crate::analysis::words::{EQUATION_TERMS, counted, equation, listed};
 use crate::number::{fixed, significant};
 
 /// The share of the variance that defines the effective rank.
 pub const EFFECTIVE_SHARE: f64 = 0.99;
-/// The most terms of an equation that a reader can take in.
-const EQUATION_TERMS: usize = 12;
-/// The rows that are enough to tell which terms of a longer one matter.
+/// The rows that are enough to tell which terms of a long equation matter.
 const SAMPLED_ROWS: usize = 1000;
 
 /// The terms that are at least this seriously inflated, worst first.
@@ -26,14 +26,19 @@ fn culprits<'a>(
     culprits
 }
 
-/// `severe (largest VIF 283)`.
-pub fn in_brief(diagnostics: &Diagnostics) -> String {
-    match (diagnostics.severity, diagnostics.largest_vif()) {
-        (Severity::Wide, _) => {
-            format!("that of {}", counted(diagnostics.effective_rank(EFFECTIVE_SHARE), "main dimension"))
-        }
-        (Severity::Exact, _) => "exact".into(),
-        (severity, vif) => format!("{severity}, with a largest VIF of {}", significant(vif, 3)),
+impl Brief for Diagnostics {
+    const VERB: &str = "diagnose";
+    const NOUN: &str = "diagnosis";
+
+    fn in_brief(&self, is_misled: bool) -> String {
+        let degree = match self.severity {
+            Severity::Wide => {
+                format!("that of {}", counted(self.effective_rank(EFFECTIVE_SHARE), "main dimension"))
+            }
+            Severity::Exact => "exact".into(),
+            severity => format!("{severity}, with a largest VIF of {}", significant(self.largest_vif(), 3)),
+        };
+        format!("collinearity {} {degree}", if is_misled { "would seem" } else { "is" })
     }
 }
 
@@ -124,13 +129,10 @@ fn chief_terms<'a>(subject: &'a Subject, dependency: &Dependency) -> Vec<&'a str
 
 /// A relation with how well it holds. A long one names only the terms that weigh most in it.
 pub fn relation(subject: &Subject, dependency: &Dependency) -> String {
-    let equation = if dependency.terms.len() <= EQUATION_TERMS {
-        dependency.equation(subject.terms)
-    } else {
-        let chief = chief_terms(subject, dependency);
-        let (name, count) = (&subject.terms[dependency.column], dependency.terms.len());
-        format!("{name} is a combination of {count} other predictors, above all {}", listed(&chief))
-    };
+    let mut equation = equation(dependency, subject.terms);
+    if dependency.terms.len() > EQUATION_TERMS {
+        equation += &format!(", above all {}", listed(&chief_terms(subject, dependency)));
+    }
     match dependency.unexplained {
         0.0 => format!("{equation} (exact)"),
         left @ ..1e-6 => format!("{equation} (1 − R² = {})", significant(left, 2)),

@@ -6,10 +6,10 @@ use collinear_core::{Belsley, Dependency, Diagnostics, Error, Inflation, Severit
 use serde_json::{Value, json};
 
 use super::tables::Tables;
-use super::verdict::{EFFECTIVE_SHARE, advice, in_brief, relation, verdict};
+use super::verdict::{EFFECTIVE_SHARE, advice, relation, verdict};
 use crate::analysis::bad_rows::BadRows;
 use crate::analysis::centring::Centring;
-use crate::analysis::review::bad_rows_section;
+use crate::analysis::counterpart::Counterpart;
 use crate::analysis::subject::{ModelTerm, Subject};
 use crate::analysis::view::{Figures, View};
 use crate::analysis::words::equation;
@@ -22,9 +22,7 @@ const EQUATIONS_SHOWN: usize = 15;
 pub struct Diagnosis<'a> {
     subject: &'a Subject<'a>,
     diagnostics: Cow<'a, Diagnostics>,
-    /// The diagnostics with the bad rows if these are without them, and otherwise those without.
-    other: Option<&'a Diagnostics>,
-    omits_bad_rows: bool,
+    other: Counterpart<'a, Diagnostics>,
     centring: Option<&'a Centring>,
 }
 
@@ -41,12 +39,12 @@ impl<'a> Diagnosis<'a> {
 
     /// Sets these diagnostics, of all the rows, beside those `without` the subject's bad rows.
     pub fn beside(self, without: &'a Diagnostics) -> Self {
-        Self { other: Some(without), ..self }
+        Self { other: Counterpart::WithoutBadRows(without), ..self }
     }
 
     /// Says that these diagnostics lack the subject's bad rows, which would give a verdict of their own.
     pub fn in_place_of(self, with_bad_rows: &'a Diagnostics) -> Self {
-        Self { other: Some(with_bad_rows), omits_bad_rows: true, ..self }
+        Self { other: Counterpart::WithBadRows(with_bad_rows), ..self }
     }
 
     /// Adds the advice to centre.
@@ -55,19 +53,12 @@ impl<'a> Diagnosis<'a> {
     }
 
     fn with(subject: &'a Subject<'a>, diagnostics: Cow<'a, Diagnostics>) -> Self {
-        Self { subject, diagnostics, other: None, omits_bad_rows: false, centring: None }
+        Self { subject, diagnostics, other: Counterpart::None, centring: None }
     }
 
     fn verdict(&self) -> String {
-        let (own, rows) = (verdict(self.subject, &self.diagnostics), BadRows::of(self.subject));
         let centre = self.centring.map_or(String::new(), |centring| format!(" {}", centring.advice()));
-        let Some(with) = self.other.filter(|_| self.omits_bad_rows) else { return own + &centre };
-        let it = rows.agreeing("it", "them");
-        let lead = rows.decide("the diagnosis");
-        format!(
-            "{lead}: with {it}, collinearity would seem {}. What follows is without {it}. {own}{centre}",
-            in_brief(with)
-        )
+        self.other.verdict(self.subject, verdict(self.subject, &self.diagnostics) + &centre)
     }
 
     fn relations(&self, document: &mut Document) {
@@ -78,7 +69,7 @@ impl<'a> Diagnosis<'a> {
         let count = dependencies.len() + unlisted;
         document.paragraph(match count {
             1 => "This relation among the predictors causes it:".into(),
-            _ => format!("These {count} relations cause it. Each is among the predictors that no earlier one has on its left:"),
+            _ => format!("These {count} relations cause it. A predictor that one of them explains is left out of the later ones:"),
         });
         let listed =
             if *unlisted == 0 { "them all".into() } else { format!("the first {}", dependencies.len()) };
@@ -88,38 +79,26 @@ impl<'a> Diagnosis<'a> {
             dependencies.iter().take(EQUATIONS_SHOWN).map(|it| relation(self.subject, it)).chain(rest),
         );
     }
-
-    fn bad_rows(&self, document: &mut Document, figures: Figures) {
-        let without = self
-            .other
-            .filter(|_| !self.omits_bad_rows)
-            .map(|without| format!("collinearity is {}", in_brief(without)));
-        bad_rows_section(self.subject, ("diagnose", "diagnosis"), without, figures, document);
-    }
-
-    /// The rows that the diagnostics lack.
-    fn omitted(&self) -> Vec<usize> {
-        self.subject.outliers.iter().filter(|_| self.omits_bad_rows).map(|it| it.row).collect()
-    }
 }
 
 impl View for Diagnosis<'_> {
     fn document(&self, figures: Figures) -> Result<Document, Error> {
         let (subject, diagnostics) = (self.subject, &*self.diagnostics);
         let (mut document, tables) =
-            (subject.document("Collinearity diagnosis"), Tables { subject, diagnostics });
+            (subject.titled("Collinearity diagnosis"), Tables { subject, diagnostics });
         document.verdict(self.verdict());
         self.relations(&mut document);
-        self.bad_rows(&mut document, figures);
+        // It bears on the next steps, and not on the verdict.
+        if let Some(note) = &subject.shape_note {
+            document.paragraph(note);
+        }
+        self.other.describe(subject, figures, &mut document);
         if diagnostics.rank == 0 {
             return Ok(document);
         }
         if self.centring.is_none() {
             let (advice, verb) = advice(diagnostics);
-            let command = match self.omits_bad_rows {
-                true => BadRows::of(subject).command(verb, &[]),
-                false => subject.invocation.command(verb, &[]),
-            };
+            let command = self.other.command(subject, verb, &[]);
             document.heading("What to do next").paragraph(advice).code(command);
         }
         let draws = figures == Figures::Draw;
@@ -131,7 +110,9 @@ impl View for Diagnosis<'_> {
             }
         }
         if draws && subject.has_rows() {
-            document.heading("Correlations").figure(charts::correlations(subject, &self.omitted())?);
+            document
+                .heading("Correlations")
+                .figure(charts::correlations(subject, &self.other.omitted(subject))?);
         }
         document.heading("Components").table(tables.eigenvalue_table());
         if draws {
@@ -177,14 +158,11 @@ impl View for Diagnosis<'_> {
             })
         };
         let term = |(term, it): (&ModelTerm, &Inflation)| json!({ "term": term.name, "gvif": it.gvif, "df": it.df, "per_column": it.per_column });
-        let other = |is_without: bool| {
-            let other = self.other.filter(|_| is_without != self.omits_bad_rows)?;
-            Some(json!({ "severity": other.severity.to_string(), "largest_vif": other.largest_vif() }))
-        };
+        let other = |it: &Diagnostics| json!({ "severity": it.severity.to_string(), "largest_vif": it.largest_vif() });
         json!({
             "severity": diagnostics.severity.to_string(),
             "verdict": self.verdict(),
-            "rows_used": self.subject.rows() - self.omitted().len(),
+            "rows_used": self.subject.rows() - self.other.omitted(self.subject).len(),
             "rows_dropped": self.subject.rows_dropped,
             "rank": diagnostics.rank,
             "predictors": terms.iter().zip(&diagnostics.vifs).map(|(term, vif)| json!({ "term": term, "vif": vif })).collect::<Value>(),
@@ -198,8 +176,8 @@ impl View for Diagnosis<'_> {
             "dependencies": diagnostics.dependencies.iter().map(dependency).collect::<Value>(),
             "dependencies_unlisted": diagnostics.unlisted,
             "outliers": BadRows::of(self.subject).json(),
-            "without_outliers": other(true),
-            "with_outliers": other(false),
+            "without_outliers": self.other.without().map(other),
+            "with_outliers": self.other.with().map(other),
             "belsley": diagnostics.belsley.as_ref().map(belsley),
             "warnings": self.warnings(),
         })
@@ -218,7 +196,7 @@ impl View for Diagnosis<'_> {
             .cloned()
             .chain(method::constant_warning(&constants))
             .chain(infinite)
-            .chain(BadRows::of(self.subject).warning(self.omits_bad_rows))
+            .chain(self.other.warning(self.subject))
             .collect()
     }
 }

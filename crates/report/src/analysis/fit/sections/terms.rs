@@ -4,7 +4,7 @@ use collinear_core::Inference;
 use serde_json::{Value, json};
 
 use crate::analysis::subject::Subject;
-use crate::analysis::words::{p_value, stars};
+use crate::analysis::words::starred;
 use crate::{Cell, Table};
 
 /// `None` if every term has one column, whose t test says the same.
@@ -16,7 +16,7 @@ pub fn term_tests(subject: &Subject, inference: &Inference) -> Option<Table> {
         let name = Cell::from(term.name.as_str());
         match test {
             Ok(test) => {
-                let p = Cell::shown_as(test.p_value, p_value(test.p_value)).mark(stars(test.p_value));
+                let p = starred(test.p_value);
                 table.row([name, Cell::fixed(test.df.0 as f64, 0), Cell::number(test.statistic, 4), p])
             }
             Err(reason) => table

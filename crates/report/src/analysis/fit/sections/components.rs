@@ -5,8 +5,8 @@ use collinear_core::{Error, Fit, Projection, Regression, Tuning};
 use serde_json::{Value, json};
 
 use crate::analysis::charts;
+use crate::analysis::largest::largest;
 use crate::analysis::subject::Subject;
-use crate::analysis::words::largest;
 use crate::number::percent;
 use crate::{Cell, Document, Table};
 

@@ -3,8 +3,9 @@
 use collinear_core::{Error, Fit, Regression, Replaceable, Selection};
 use serde_json::{Value, json};
 
+use crate::analysis::largest::largest;
 use crate::analysis::subject::Subject;
-use crate::analysis::words::{largest, listed};
+use crate::analysis::words::listed;
 use crate::number::{fixed, percent};
 use crate::{Align, Cell, Document, Table};
 

@@ -48,8 +48,10 @@ impl Validated {
             _ => "held-out rows",
         };
         let outliers = if fit.loss().is_some() { ", outliers included" } else { "" };
-        document
-            .verdict(format!("Its error on {unseen} is {} (RMSE{outliers}).", significant(self.rmse(), 3)));
+        document.verdict(format!(
+            "The fit's error on {unseen} is {} (RMSE{outliers}).",
+            significant(self.rmse(), 3)
+        ));
         if figures == Figures::Draw {
             let HeldOutPredictions { rows, predicted, .. } = &self.predictions;
             let pairs: Vec<_> =

@@ -54,7 +54,7 @@ impl Robust {
         for &row in rows.iter().take(SHOWN) {
             let numbers =
                 [subject.y()[row], fitted[row], subject.y()[row] - fitted[row]].map(|it| Cell::number(it, 4));
-            let line = Cell::from(line(subject, row).to_string());
+            let line = Cell::from(subject.line(row).to_string());
             table.row([line].into_iter().chain(numbers).chain([Cell::fixed(self.0.weights[row], 3)]));
         }
         let rest = if rows.len() > SHOWN {
@@ -74,7 +74,7 @@ impl Robust {
         let rows = self
             .weighted_down()
             .into_iter()
-            .map(|row| json!({ "line": line(subject, row), "weight": self.0.weights[row] }));
+            .map(|row| json!({ "line": subject.line(row), "weight": self.0.weights[row] }));
         json!({ "scale": self.0.scale, "converged": self.0.converged, "weighted_down": rows.collect::<Value>() })
     }
 
@@ -89,8 +89,4 @@ impl Robust {
             _ => None,
         }
     }
-}
-
-fn line(subject: &Subject, row: usize) -> usize {
-    subject.lines.get(row).copied().unwrap_or(row + 1)
 }
