@@ -73,6 +73,9 @@ pub enum Error {
     /// The parts given to a merge do not make one whole run.
     #[error("{0}")]
     Merge(String),
+    /// The system would not start the threads.
+    #[error("cannot start threads: {0}; allow more memory, or ask for fewer threads")]
+    Threads(String),
     /// The progress callback asked to stop. The run keeps what it has done, and can go on.
     #[error("the run was cancelled")]
     Cancelled,

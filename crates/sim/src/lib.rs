@@ -11,6 +11,8 @@ mod formula;
 
 mod study;
 
+mod effort;
+
 mod batch;
 mod model;
 

@@ -1,8 +1,11 @@
 //! One replication, written out to be checked elsewhere.
 
+use std::sync::Arc;
+
 use collinear_core::faer::Mat;
 use collinear_core::spectral::{Pack, Real, dot};
 
+use crate::batch::in_lane;
 use crate::evaluate::Evaluator;
 use crate::model::Model;
 use crate::study::limits;
@@ -48,13 +51,13 @@ impl Study {
         let matrices = u64::from(cell.matrices.unwrap_or(1));
         let (matrix, replication) =
             (cell.matrices.map(|_| (replication % matrices) as u32), replication / matrices);
-        let (model, lane) = (Model::new(&study, cell, matrix)?, replication as usize % Pack::LANES);
+        let (model, lane) = (Arc::new(Model::new(&study, cell, matrix)?), replication as usize % Pack::LANES);
         let (mut evaluator, mut rows) = (Evaluator::new(&study, &model, model.streams), Vec::new());
-        evaluator.evaluate(replication / Pack::LANES as u64, &|_| {});
-        evaluator.sampler.rows(&mut rows);
+        evaluator.evaluate(replication / Pack::LANES as u64, &|_, _| {});
+        evaluator.sampler.rows(&mut rows, &|_, _| {});
 
-        let in_lane = |packs: &[Pack]| packs.iter().map(|pack| pack.0[lane]).collect::<Vec<f64>>();
-        let [rows, beta, means] = [&rows, evaluator.sampler.beta(), &evaluator.sampler.means()].map(in_lane);
+        let [rows, beta, means] =
+            [&rows, evaluator.sampler.beta(), &evaluator.sampler.means()].map(|packs| in_lane(packs, lane));
         let x = Mat::from_fn(cell.n, cell.p, |i, j| rows[i * (cell.p + 1) + j]);
         let y = rows.chunks_exact(cell.p + 1).map(|row| row[cell.p]).collect();
         let outcomes = evaluator.outcomes.iter().zip(evaluator.errors.chunks_exact(cell.p));

@@ -97,15 +97,19 @@ impl StudyFolder {
     }
 
     /// Writes every result, and prints the summary.
-    pub fn publish(&mut self, results: &Results, choices: &study::Choices) -> Result<()> {
-        let report = study::report_with(results, choices);
-        let named = |name: &str, text: String| -> Named { (name.into(), text.into_bytes()) };
-        let mut files = progress::during("Drawing", || output::figure_files(FIGURES, report.figures()));
-        files.par_extend(TIDY.par_iter().map(|(name, tidy)| named(name, tidy(results))));
-        files.par_extend(DOCUMENTS.par_iter().map(|(name, markup)| named(name, report.render(*markup))));
-        files.push(named(MANIFEST, study::manifest(results, &report)));
-        self.folder.publish(&files)?;
-        output::print(study::summary_with(results, choices).render(Markup::Text))?;
+    pub fn publish(&mut self, run: &Run, choices: &study::Choices) -> Result<()> {
+        let summary = progress::during("Writing the results", || -> Result<_> {
+            let results = &run.results()?;
+            let report = study::report_with(results, choices);
+            let named = |name: &str, text: String| -> Named { (name.into(), text.into_bytes()) };
+            let mut files = output::figure_files(FIGURES, report.figures());
+            files.par_extend(TIDY.par_iter().map(|(name, tidy)| named(name, tidy(results))));
+            files.par_extend(DOCUMENTS.par_iter().map(|(name, markup)| named(name, report.render(*markup))));
+            files.push(named(MANIFEST, study::manifest(results, &report)));
+            self.folder.publish(&files)?;
+            Ok(study::summary_with(results, choices))
+        })?;
+        output::print(summary.render(Markup::Text))?;
         let place = self.folder.path().display();
         output::tell(format_args!("\nThe results are in {place}: start with report.html."));
         Ok(())

@@ -6,13 +6,14 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 use clap::Args;
 use collinear_report::number;
-use collinear_sim::{Progress, Run, Shard};
+use collinear_sim::{Run, Shard};
 
 use super::choices::ChoiceOptions;
 use super::file::StudyFile;
 use super::folder::{STATE, StudyFolder, stored_run};
 use super::meter::meter;
-use crate::{output, progress};
+use crate::output;
+use crate::progress::{self, METER};
 
 /// The work that an interruption can cost, unless storing takes over a twentieth of it.
 const BETWEEN_STORES: Duration = Duration::from_secs(1);
@@ -70,7 +71,7 @@ impl Simulate {
         }
         finish(&mut run, &mut folder)?;
         if shard == Shard::WHOLE {
-            return folder.publish(&run.results()?, &choices);
+            return folder.publish(&run, &choices);
         }
         output::tell(format_args!(
             "Shard {shard} is finished. Once all are, give their folders to the `merge` command."
@@ -81,26 +82,22 @@ impl Simulate {
 
 fn finish(run: &mut Run, folder: &mut StudyFolder) -> Result<()> {
     let mut interval = BETWEEN_STORES;
-    let mut step = |run: &mut Run, progress: &(dyn Fn(Progress) + Sync)| -> Result<()> {
-        run.advance(Some(interval), progress)?;
-        let storing = Instant::now();
-        folder.store(run)?;
-        interval = BETWEEN_STORES.max(20 * storing.elapsed());
-        Ok(())
+    let mut work_until = |run: &mut Run, is_done: fn(&Run) -> bool| -> Result<()> {
+        let meter = meter(run);
+        loop {
+            run.advance(Some(interval), &meter)?;
+            let storing = Instant::now();
+            folder.store(run)?;
+            interval = BETWEEN_STORES.max(20 * storing.elapsed());
+            if is_done(run) {
+                return Ok(());
+            }
+        }
     };
-    progress::during("Choosing the number of replications", || -> Result<()> {
-        while run.progress().is_none() {
-            step(run, &|_| {})?;
-        }
-        Ok(())
-    })?;
-    let meter = meter(run);
-    loop {
-        step(run, &meter)?;
-        if run.is_finished() {
-            return Ok(());
-        }
+    if run.pilot_work().is_some() {
+        work_until(run, |run| run.pilot_work().is_none())?;
     }
+    work_until(run, Run::is_finished)
 }
 
 impl Merge {
@@ -115,14 +112,19 @@ impl Merge {
             let absent = || {
                 format!("{name} holds no shard; run that shard first, or give the folder that it was run in")
             };
-            Ok((name.clone(), stored_run(folder)?.with_context(absent)?))
+            let run = stored_run(folder)?.with_context(absent)?;
+            METER.advance(1.0);
+            Ok((name, run))
         });
-        let run = Run::merge(shards)?;
+        let run = progress::during("Merging", || {
+            METER.count(0.0, self.shards.len() as f64);
+            Run::merge(shards)
+        })?;
         let choices = self.choices.for_study(run.study())?;
         let mut claim = Run::new(run.study().clone(), Shard::WHOLE);
         let mut folder =
             StudyFolder::claim(&self.destination.out, guard, &mut claim, self.destination.force)?;
         folder.store(&run)?;
-        folder.publish(&run.results()?, &choices)
+        folder.publish(&run, &choices)
     }
 }

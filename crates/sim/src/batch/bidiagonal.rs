@@ -40,11 +40,25 @@ pub(super) struct Bidiagonal {
     pub c: Vec<Pack>,
     rotations: Vec<Rotation>,
     planes: Vec<(usize, usize)>,
+    forgets_rotations: bool,
 }
 
 impl Bidiagonal {
-    /// Entries under `tolerance` count as zero. A lane that does not converge becomes NaN.
-    pub fn diagonalise(&mut self, wide: bool, tolerance: f64) {
+    /// One that finds the singular values alone.
+    pub fn without_vectors() -> Self {
+        Self { forgets_rotations: true, ..Self::default() }
+    }
+
+    pub fn resize(&mut self, size: usize) {
+        for values in [&mut self.d, &mut self.e, &mut self.c] {
+            values.resize(size, Pack::ZERO);
+        }
+    }
+
+    /// `squares` is the sum of the squared entries. A lane that does not converge becomes NaN.
+    pub fn diagonalise(&mut self, wide: bool, squares: Pack) {
+        // Entries under this count as zero.
+        let tolerance = 2.0 * f64::EPSILON * squares.0.into_iter().fold(f64::INFINITY, f64::min).sqrt();
         self.rotations.clear();
         self.planes.clear();
         simd!({
@@ -73,8 +87,10 @@ impl Bidiagonal {
 
     #[inline(always)]
     fn record(&mut self, rotation: Rotation, i: usize, j: usize) {
-        self.rotations.push(rotation);
-        self.planes.push((i, j));
+        if !self.forgets_rotations {
+            self.rotations.push(rotation);
+            self.planes.push((i, j));
+        }
     }
 
     /// Chases the one entry beyond the square up its column and out of the matrix.

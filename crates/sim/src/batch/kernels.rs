@@ -2,6 +2,9 @@
 
 use collinear_core::spectral::{Pack, Real};
 
+/// What stands in a lane whose value is undefined.
+pub(crate) const UNDEFINED: Pack = Pack([f64::NAN; Pack::LANES]);
+
 /// `target` += `weight`·`source`.
 #[inline(always)]
 pub(crate) fn add_scaled(target: &mut [Pack], weight: Pack, source: &[Pack]) {

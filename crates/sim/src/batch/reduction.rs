@@ -3,13 +3,14 @@
 use collinear_core::spectral::{Pack, Real, Spectrum};
 use collinear_core::{Scaling, simd};
 
-use super::Scatter;
 use super::bidiagonal::Bidiagonal;
 use super::householder::Householder;
 use super::large::Large;
+use super::{Scatter, score_by};
+use crate::effort::Done;
 
 /// Past this many entries and components, taking one matrix at a time is the quicker.
-const LARGEST_IN_LANES: (usize, usize) = (30_000, 15);
+const LARGEST_IN_LANES: (usize, usize) = (18_000, 15);
 
 /// The singular value decomposition of a batch's predictors.
 pub(crate) struct Reduction {
@@ -40,7 +41,7 @@ impl Reduction {
 
     /// Fills `spectrum`, whose shape says how many components there are. Where replications are
     /// so large as to be taken one at a time, `done` hears of each.
-    pub fn decompose(&mut self, spectrum: &mut Spectrum<Pack>, done: &dyn Fn(u64)) {
+    pub fn decompose(&mut self, spectrum: &mut Spectrum<Pack>, done: Done<'_>) {
         let width = self.predictors + 1;
         self.scatter.compact();
         simd!({
@@ -58,12 +59,16 @@ impl Reduction {
             self.large = None;
             return self.decompose_in_lanes(spectrum);
         }
-        let ones = vec![Pack::ONE; self.predictors];
-        let scales = if self.scaling == Scaling::UnitLength { &self.inverse_lengths } else { &ones };
-        let large = self.large.get_or_insert_with(Large::new);
-        let rss =
-            large.bidiagonalise(&self.scatter.root, scales, spectrum.rank(), &mut self.bidiagonal, done);
-        self.diagonalise(spectrum, rss, false);
+        let scales = self.scales();
+        self.large.get_or_insert_default().decompose(&mut self.scatter.root, &scales, spectrum, done);
+    }
+
+    /// What multiplies each predictor.
+    fn scales(&self) -> Vec<Pack> {
+        match self.scaling == Scaling::UnitLength {
+            true => self.inverse_lengths.clone(),
+            false => vec![Pack::ONE; self.predictors],
+        }
     }
 
     fn decompose_in_lanes(&mut self, spectrum: &mut Spectrum<Pack>) {
@@ -77,11 +82,8 @@ impl Reduction {
         }
         self.householder.bidiagonalise(&mut self.scatter.root, p + 1, rank);
 
-        let Bidiagonal { d, e, c, .. } = &mut self.bidiagonal;
-        let mut rss = Pack::ZERO;
-        for values in [&mut *d, &mut *e, &mut *c] {
-            values.resize(rank, Pack::ZERO);
-        }
+        self.bidiagonal.resize(rank);
+        let (Bidiagonal { d, e, c, .. }, mut rss) = (&mut self.bidiagonal, Pack::ZERO);
         simd!(for (k, row) in self.scatter.root.chunks_exact(p + 1).enumerate() {
             if k >= rank {
                 rss += row[p].squared();
@@ -94,21 +96,11 @@ impl Reduction {
                 None => Pack::ZERO,
             };
         });
-        self.diagonalise(spectrum, rss, rank < p);
-    }
-
-    #[inline(always)]
-    fn diagonalise(&mut self, spectrum: &mut Spectrum<Pack>, rss: Pack, wide: bool) {
-        // The predictors' squared norm, in the lane where it is least.
         let squares = match self.scaling == Scaling::UnitLength {
-            true => self.predictors as f64,
-            false => {
-                let lanes =
-                    self.inverse_lengths.iter().fold(Pack::ZERO, |sum, &it| sum + Pack::ONE / it.squared());
-                lanes.0.into_iter().fold(f64::INFINITY, f64::min)
-            }
+            true => Pack::splat(p as f64),
+            false => self.inverse_lengths.iter().fold(Pack::ZERO, |sum, &it| sum + Pack::ONE / it.squared()),
         };
-        self.bidiagonal.diagonalise(wide, 2.0 * f64::EPSILON * squares.sqrt());
+        self.bidiagonal.diagonalise(rank < p, squares);
         simd!(spectrum.set(&self.bidiagonal.d, &self.bidiagonal.c, rss));
     }
 
@@ -116,17 +108,16 @@ impl Reduction {
     /// predictor, and comes in with zeros past the rank.
     pub fn turn_into_slopes(&self, vectors: &mut [Pack]) {
         let p = self.predictors;
-        // Several vectors share a pass over the rotations, but no more than stay in cache.
-        simd!(for group in vectors.chunks_mut(8 * p) {
-            self.bidiagonal.undo_rotations(group, p);
-            if self.large.is_none() {
+        if let Some(large) = &self.large {
+            large.expand(vectors, p);
+        } else {
+            // Several vectors share a pass over the rotations, but no more than stay in cache.
+            simd!(for group in vectors.chunks_mut(8 * p) {
+                self.bidiagonal.undo_rotations(group, p);
                 for vector in group.chunks_exact_mut(p) {
                     self.householder.undo_right(&self.scatter.root, vector);
                 }
-            }
-        });
-        if let Some(large) = &self.large {
-            large.undo(vectors, p);
+            });
         }
         if self.scaling == Scaling::UnitLength {
             simd!(for vector in vectors.chunks_exact_mut(p) {
@@ -144,6 +135,14 @@ impl Reduction {
         self.turn_into_slopes(&mut loadings);
         loadings
     }
+
+    /// Replaces the first `rank` entries of each centred row of [X y] by its scores on the components.
+    pub fn score(&self, rows: &mut Vec<Pack>, rank: usize, done: Done<'_>) {
+        match &self.large {
+            Some(large) => large.score(rows, &self.scales(), done),
+            None => score_by(self.loadings(rank), rows, self.predictors),
+        }
+    }
 }
 
 #[cfg(test)]
@@ -154,15 +153,15 @@ mod tests {
     use rand_chacha::ChaCha8Rng;
 
     use super::*;
-    use crate::batch::lane::Way;
+    use crate::batch::lane::Lane;
 
     /// Compares the spectrum and a ridge fit in every lane with those of the core crate.
-    fn check(rows: &[Pack], p: usize, tolerance: f64) -> Option<Way> {
+    fn check(rows: &[Pack], p: usize, tolerance: f64) {
         let n = rows.len() / (p + 1);
         let (mut reduction, rank) = (Reduction::new(p, Scaling::UnitLength), p.min(n - 1));
         let mut spectrum = Spectrum::new(n, true, p, rank);
         rows.chunks(p + 1).for_each(|row| reduction.scatter.push(row));
-        reduction.decompose(&mut spectrum, &|_| {});
+        reduction.decompose(&mut spectrum, &|_, _| {});
         let (mut slopes, k) = (vec![Pack::ZERO; p], 1e-9);
         for j in 0..rank {
             slopes[j] = spectrum.alpha()[j] * spectrum.eigenvalues()[j] / (spectrum.eigenvalues()[j] + k);
@@ -184,7 +183,6 @@ mod tests {
                 assert!((a.0[lane] - b).abs() < tolerance * size, "{n}×{p}: slope {} against {b}", a.0[lane]);
             }
         }
-        reduction.large.as_ref().map(Large::way)
     }
 
     fn correlated(n: usize, p: usize, correlation: f64, seed: u64) -> Vec<Pack> {
@@ -213,17 +211,24 @@ mod tests {
     #[test]
     fn large_matrices_agree_too() {
         let cases = [
-            (4, 10_000, 0.5, None),
-            (29, 2_000, 0.999_999_99, Some(Way::Directly)),
-            (200, 175, 0.999_999, Some(Way::Directly)),
-            (176, 175, 0.9, Some(Way::Directly)),
-            (40, 800, 0.9, Some(Way::ByProducts)),
-            (230, 175, 0.9, Some(Way::ByProducts)),
-            (300, 175, 0.99, Some(Way::ByProducts)),
+            (29, 2_000, 0.999_999_99, false),
+            (200, 175, 0.999_999, false),
+            (176, 175, 0.9, false),
+            (40, 800, 0.9, true),
+            (230, 175, 0.9, true),
+            (300, 175, 0.99, true),
         ];
-        for (n, p, correlation, route) in cases {
-            assert_eq!(check(&correlated(n, p, correlation, 1), p, 1e-8), route, "{n}×{p}");
+        for (n, p, correlation, by_products) in cases {
+            let rows = correlated(n, p, correlation, 1);
+            check(&rows, p, 1e-8);
+            // These shapes must try both ways of reducing a matrix.
+            let mut scatter = Scatter::new(p + 1);
+            rows.chunks(p + 1).for_each(|row| scatter.push(row));
+            let root = Mat::from_fn(p + 1, n - 1, |j, i| scatter.root[i * (p + 1) + j].0[0] / (j + 1) as f64);
+            let attempt = if n > p { Lane::tall_by_products } else { Lane::wide_by_products };
+            assert_eq!(attempt(root.as_ref()).is_some(), by_products, "{n}×{p}");
         }
+        check(&correlated(4, 10_000, 0.5, 1), 10_000, 1e-8);
     }
 
     #[test]

@@ -1,6 +1,7 @@
 //! Replications on one predictor matrix, in which only the errors are drawn afresh.
 
 use std::cell::RefCell;
+use std::sync::Arc;
 
 use collinear_core::faer::Mat;
 use collinear_core::simd;
@@ -8,13 +9,14 @@ use collinear_core::spectral::{HeldOut, Holdout, Pack, Real, Spectrum, dot};
 
 use super::{Miss, Sampler};
 use crate::Errors;
-use crate::batch::centre;
+use crate::batch::{centre, score_by};
+use crate::effort::Done;
 use crate::model::{Basis, FixedDesign, Model, Noise};
 use crate::random::{Generator, Purpose, Streams};
 
-pub(super) struct FixedSampler<'a> {
-    model: &'a Model,
-    design: &'a FixedDesign,
+pub(super) struct FixedSampler {
+    model: Arc<Model>,
+    design: Arc<FixedDesign>,
     streams: Streams,
     batch: u64,
     beta: Vec<Pack>,
@@ -31,15 +33,15 @@ pub(super) struct FixedSampler<'a> {
     coefficients: RefCell<Vec<Pack>>,
 }
 
-impl<'a> FixedSampler<'a> {
-    pub fn new(model: &'a Model, design: &'a FixedDesign, streams: Streams) -> Self {
+impl FixedSampler {
+    pub fn new(model: &Arc<Model>, design: &Arc<FixedDesign>, streams: Streams) -> Self {
         let cell = &model.cell;
         let drawn_rows =
             if cell.errors == Errors::Normal && cell.contamination().is_none() { 0 } else { cell.n };
         let splat = |values: &[f64]| values.iter().map(|&value| Pack::splat(value)).collect::<Vec<_>>();
         Self {
-            model,
-            design,
+            model: model.clone(),
+            design: design.clone(),
             streams,
             batch: 0,
             coefficients: splat(&design.signal).into(),
@@ -119,8 +121,8 @@ impl<'a> FixedSampler<'a> {
     }
 }
 
-impl Sampler for FixedSampler<'_> {
-    fn draw(&mut self, batch: u64, _: &dyn Fn(u64)) {
+impl Sampler for FixedSampler {
+    fn draw(&mut self, batch: u64, _: Done<'_>) {
         let (cell, basis) = (&self.model.cell, &self.design.basis);
         self.batch = batch;
         if self.model.redraw_beta(self.streams, batch, &mut self.beta) {
@@ -208,7 +210,7 @@ impl Sampler for FixedSampler<'_> {
         means
     }
 
-    fn rows(&self, rows: &mut Vec<Pack>) {
+    fn rows(&self, rows: &mut Vec<Pack>, _: Done<'_>) {
         self.write_rows(self.centred_errors().into_iter().map(|error| self.mean_error + error), rows);
     }
 
@@ -218,7 +220,11 @@ impl Sampler for FixedSampler<'_> {
         self.write_rows(errors.into_iter(), rows);
     }
 
-    fn rotate_rows(&self, rows: &mut Vec<Pack>) {
+    fn score(&self, rows: &mut Vec<Pack>, _: Done<'_>) {
+        score_by(self.loadings(), rows, self.beta.len());
+    }
+
+    fn rotate_rows(&self, rows: &mut Vec<Pack>, _: Done<'_>) {
         let u = &self.design.basis.u;
         let row = |(i, y)| (0..u.ncols()).map(move |k| Pack::splat(u[(i, k)])).chain([y]);
         rows.clear();
@@ -231,6 +237,7 @@ impl Sampler for FixedSampler<'_> {
         response: Option<&[Pack]>,
         held_out: &mut Vec<HeldOut<Pack>>,
         _: &mut Vec<Pack>,
+        _: Done<'_>,
     ) {
         let y = response.map_or_else(|| self.centred_response(), <[Pack]>::to_vec);
         let splits = if holdout == Holdout::EachRow { &self.design.single_rows } else { &self.design.folds };

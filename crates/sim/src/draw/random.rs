@@ -1,26 +1,39 @@
 //! Replications whose predictors are drawn afresh.
 
+use std::sync::Arc;
+
 use collinear_core::spectral::{HeldOut, Holdout, Pack, Real, Spectrum};
 use collinear_core::{Folds, simd};
 
 use super::source::Source;
 use super::{Miss, Sampler};
 use crate::Cell;
-use crate::batch::{Reduction, Scatter, add_scaled, fused_dot};
+use crate::batch::{Reduction, Scatter, add_scaled, decompose_folds, fused_dot};
+use crate::effort::{Done, Phase};
 use crate::model::{Covariance, Model};
 use crate::random::{Purpose, Streams};
 
-pub(super) struct RandomSampler<'a> {
-    source: Source<'a>,
+/// From this many components, the folds are quicker one replication at a time.
+const FEWEST_BY_LANE: usize = 40;
+
+pub(super) struct RandomSampler {
+    source: Source,
     reduction: Reduction,
     spectrum: Spectrum<Pack>,
 }
 
-impl<'a> RandomSampler<'a> {
-    pub fn new(model: &'a Model, covariance: &'a Covariance, streams: Streams) -> Self {
+impl RandomSampler {
+    pub fn new(model: &Arc<Model>, covariance: &Arc<Covariance>, streams: Streams) -> Self {
         let (cell, beta) = (&model.cell, model.beta.iter().map(|&beta| Pack::splat(beta)).collect());
         Self {
-            source: Source { model, covariance, streams, batch: 0, beta, diagonal: Default::default() },
+            source: Source {
+                model: model.clone(),
+                covariance: covariance.clone(),
+                streams,
+                batch: 0,
+                beta,
+                diagonal: Default::default(),
+            },
             reduction: Reduction::new(cell.p, cell.preparation.scaling()),
             spectrum: spectrum_of(cell, cell.n),
         }
@@ -36,8 +49,8 @@ fn spectrum_of(cell: &Cell, rows: usize) -> Spectrum<Pack> {
     Spectrum::new(rows, cell.preparation.intercept, cell.p, cell.p.min(cell.preparation.df(rows)))
 }
 
-impl Sampler for RandomSampler<'_> {
-    fn draw(&mut self, batch: u64, done: &dyn Fn(u64)) {
+impl Sampler for RandomSampler {
+    fn draw(&mut self, batch: u64, done: Done<'_>) {
         let Self { source, reduction, spectrum } = self;
         source.batch = batch;
         source.model.redraw_beta(source.streams, batch, &mut source.beta);
@@ -94,8 +107,8 @@ impl Sampler for RandomSampler<'_> {
         self.reduction.scatter.means.clone()
     }
 
-    fn rows(&self, rows: &mut Vec<Pack>) {
-        self.source.rows(rows);
+    fn rows(&self, rows: &mut Vec<Pack>, done: Done<'_>) {
+        self.source.rows(rows, done);
     }
 
     fn validation_rows(&self, rows: &mut Vec<Pack>) {
@@ -106,24 +119,25 @@ impl Sampler for RandomSampler<'_> {
         });
     }
 
-    fn rotate_rows(&self, rows: &mut Vec<Pack>) {
+    fn score(&self, rows: &mut Vec<Pack>, done: Done<'_>) {
+        self.reduction.score(rows, self.spectrum.rank(), done);
+    }
+
+    fn rotate_rows(&self, rows: &mut Vec<Pack>, done: Done<'_>) {
         let (n, width, rank) = (self.source.model.cell.n, self.source.width(), self.spectrum.rank());
-        let (mut loadings, mut row) = (self.loadings(), vec![Pack::ZERO; width]);
-        self.source.rows(rows);
+        self.source.rows(rows, done);
+        subtract(rows, &self.reduction.scatter.means);
+        self.score(rows, done);
         simd!({
-            for (column, &d) in loadings.chunks_exact_mut(width - 1).zip(self.spectrum.singular_values()) {
-                let inverse = Pack::ONE / d;
-                for loading in column {
-                    *loading = *loading * inverse;
-                }
+            let mut inverses = self.spectrum.singular_values().to_vec();
+            for inverse in &mut inverses {
+                *inverse = Pack::ONE / *inverse;
             }
             for i in 0..n {
-                row.copy_from_slice(&rows[i * width..][..width]);
-                add_scaled(&mut row, -Pack::ONE, &self.reduction.scatter.means);
-                for (u, column) in rows[i * (rank + 1)..].iter_mut().zip(loadings.chunks_exact(width - 1)) {
-                    *u = fused_dot(column, &row);
+                for (k, &inverse) in inverses.iter().enumerate() {
+                    rows[i * (rank + 1) + k] = rows[i * width + k] * inverse;
                 }
-                rows[i * (rank + 1) + rank] = row[width - 1];
+                rows[i * (rank + 1) + rank] = rows[(i + 1) * width - 1];
             }
         });
         rows.truncate(n * (rank + 1));
@@ -136,48 +150,72 @@ impl Sampler for RandomSampler<'_> {
         response: Option<&[Pack]>,
         held_out: &mut Vec<HeldOut<Pack>>,
         rows: &mut Vec<Pack>,
+        done: Done<'_>,
     ) {
         let (cell, width) = (&self.source.model.cell, self.source.width());
-        let (n, p) = (cell.n, cell.p);
-        self.source.rows(rows);
-        rows.chunks_exact_mut(width).zip(response.unwrap_or_default()).for_each(|(row, &y)| row[p] = y);
-        let count = if holdout == Holdout::EachRow { n } else { Folds::default().count.min(n) };
-        let rows_of = |fold: usize| rows.chunks_exact(width).skip(fold).step_by(count);
-        let scatter_of = |fold| {
-            let mut scatter = Scatter::new(width);
-            rows_of(fold).for_each(|row| scatter.push(row));
-            scatter.compact();
-            scatter
+        let count = if holdout == Holdout::EachRow { cell.n } else { Folds::default().count.min(cell.n) };
+        let draw = |rows: &mut Vec<Pack>| {
+            self.source.rows(rows, done);
+            rows.chunks_exact_mut(width)
+                .zip(response.unwrap_or_default())
+                .for_each(|(row, &y)| row[cell.p] = y);
         };
-        let folds: Vec<Scatter> = (0..count).map(scatter_of).collect();
-        let mut reduction = Reduction::new(p, cell.preparation.scaling());
+        let mut training: Vec<_> =
+            (0..count).map(|fold| spectrum_of(cell, cell.n - (cell.n - fold).div_ceil(count))).collect();
+        draw(rows);
+        if self.spectrum.rank() < FEWEST_BY_LANE {
+            decompose_folds_in_lanes(rows, cell, &mut training, done);
+        } else if decompose_folds(rows, width, cell.preparation, &mut training, done).is_none() {
+            draw(rows);
+            decompose_folds_in_lanes(rows, cell, &mut training, done);
+        }
         let mut spent = std::mem::take(held_out).into_iter().map(|fold| fold.scores);
-        leave_each_out(&folds, Scatter::new(width), &mut |others| {
-            let mut held = rows_of(held_out.len()).collect::<Vec<_>>().concat();
-            let rows = held.len() / width;
-            let mut training = spectrum_of(cell, n - rows);
-            reduction.scatter = others;
-            if !cell.preparation.intercept {
-                reduction.scatter.move_to_origin(n - rows);
-            }
-            reduction.decompose(&mut training, &|_| {});
-            let loadings = reduction.loadings(training.rank());
+        held_out.extend(training.into_iter().enumerate().map(|(fold, training)| {
+            let column = |j: usize| rows[fold * width + j..].iter().step_by(count * width).copied();
             let mut scores = spent.next().unwrap_or_default();
             scores.clear();
-            simd!({
-                for row in held.chunks_exact_mut(width) {
-                    add_scaled(row, -Pack::ONE, &reduction.scatter.means);
-                }
-                for column in loadings.chunks_exact(p) {
-                    for row in held.chunks_exact(width) {
-                        scores.push(fused_dot(column, row));
-                    }
-                }
-            });
-            let response = held.chunks_exact(width).map(|row| row[p]).collect();
-            held_out.push(HeldOut { training, scores, response, rows });
-        });
+            (0..training.rank()).for_each(|k| scores.extend(column(k)));
+            HeldOut { rows: cell.n - training.rows(), training, scores, response: column(cell.p).collect() }
+        }));
     }
+}
+
+fn subtract(rows: &mut [Pack], means: &[Pack]) {
+    simd!(for row in rows.chunks_exact_mut(means.len()) {
+        add_scaled(row, -Pack::ONE, means);
+    });
+}
+
+/// As [`decompose_folds`], but for sixteen replications at once and without cross-products.
+fn decompose_folds_in_lanes(rows: &mut [Pack], cell: &Cell, training: &mut [Spectrum<Pack>], done: Done<'_>) {
+    let (width, count) = (cell.p + 1, training.len());
+    let scatter_of = |fold| {
+        let mut scatter = Scatter::new(width);
+        rows.chunks_exact(width).skip(fold).step_by(count).for_each(|row| scatter.push(row));
+        scatter.compact();
+        scatter
+    };
+    let folds: Vec<Scatter> = (0..count).map(scatter_of).collect();
+    let (mut reduction, mut held, mut fold) =
+        (Reduction::new(cell.p, cell.preparation.scaling()), Vec::new(), 0);
+    leave_each_out(&folds, Scatter::new(width), &mut |others| {
+        reduction.scatter = others;
+        if !cell.preparation.intercept {
+            reduction.scatter.move_to_origin(training[fold].rows());
+        }
+        reduction.decompose(&mut training[fold], &|_, _| {});
+        held.clear();
+        rows.chunks_exact(width).skip(fold).step_by(count).for_each(|row| held.extend_from_slice(row));
+        subtract(&mut held, &reduction.scatter.means);
+        reduction.score(&mut held, training[fold].rank(), &|_, _| {});
+        for (row, scores) in
+            rows.chunks_exact_mut(width).skip(fold).step_by(count).zip(held.chunks_exact(width))
+        {
+            row.copy_from_slice(scores);
+        }
+        fold += 1;
+        done(Phase::Fold, Pack::LANES as f64);
+    });
 }
 
 /// For each fold in turn, visits `outside` joined with all the other folds. Halving shares the work.
@@ -190,5 +228,50 @@ fn leave_each_out(folds: &[Scatter], outside: Scatter, visit: &mut dyn FnMut(Sca
         others.iter().for_each(|fold| joined.absorb(fold));
         joined.compact();
         leave_each_out(inner, joined, visit);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::study::Preparation;
+
+    #[test]
+    fn folds_by_cross_products_are_those_of_the_rows_themselves() {
+        for (n, p, scale, intercept) in [
+            (45, 12, true, true),
+            (45, 12, false, false),
+            (23, 60, true, true),
+            (23, 60, false, false),
+            (45, 12, false, true),
+        ] {
+            let cell = Cell { n, p, preparation: Preparation { scale, intercept }, ..Cell::default() };
+            let (count, mut rows) = (10, vec![Pack::ZERO; n * (p + 1)]);
+            Streams::new(1, 2).generator(Purpose::Rows, 0).fill_uniform(&mut rows);
+            let mut training: Vec<_> =
+                (0..count).map(|fold| spectrum_of(&cell, n - (n - fold).div_ceil(count))).collect();
+            let (mut expected_rows, mut expected) = (rows.clone(), training.clone());
+            decompose_folds_in_lanes(&mut expected_rows, &cell, &mut expected, &|_, _| {});
+            decompose_folds(&mut rows, p + 1, cell.preparation, &mut training, &|_, _| {}).unwrap();
+            // A component's sign is arbitrary, but not its share of a prediction.
+            let parts = |rows: &[Pack], training: &[Spectrum<Pack>]| -> Vec<f64> {
+                let of_row = |(row, fold): (&[Pack], &Spectrum<Pack>)| -> Vec<Pack> {
+                    let shares = row.iter().zip(fold.alpha()).map(|(&score, &alpha)| score * alpha);
+                    shares.chain([row[p], fold.ols_rss()]).chain(fold.eigenvalues().iter().copied()).collect()
+                };
+                rows.chunks(p + 1)
+                    .zip(training.iter().cycle())
+                    .flat_map(of_row)
+                    .flat_map(|pack| pack.0)
+                    .collect()
+            };
+            for (found, expected) in parts(&rows, &training).into_iter().zip(parts(&expected_rows, &expected))
+            {
+                assert!(
+                    (found - expected).abs() < 1e-8 * (1.0 + expected.abs()),
+                    "{n}×{p}: {found} for {expected}"
+                );
+            }
+        }
     }
 }

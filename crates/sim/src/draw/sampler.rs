@@ -2,6 +2,8 @@
 
 use collinear_core::spectral::{HeldOut, Holdout, Pack, Real, Spectrum};
 
+use crate::effort::Done;
+
 /// How far a fit is from the truth, when it predicts a new row's mean.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Miss {
@@ -20,10 +22,10 @@ impl Miss {
 }
 
 /// Only `draw` uses the replications' own stream, so what else is asked changes no number. Without an
-/// intercept, nothing is centred, and the means count as zero.
-pub(crate) trait Sampler {
-    /// Moves to this batch. `done` hears of replications that take long enough to be reported alone.
-    fn draw(&mut self, batch: u64, done: &dyn Fn(u64));
+/// intercept, nothing is centred, and the means count as zero. `done` hears of the costly phases.
+pub(crate) trait Sampler: Send {
+    /// Moves to this batch.
+    fn draw(&mut self, batch: u64, done: Done<'_>);
 
     fn spectrum(&self) -> &Spectrum<Pack>;
 
@@ -46,13 +48,16 @@ pub(crate) trait Sampler {
     fn means(&self) -> Vec<Pack>;
 
     /// Writes each row of X, followed by its response.
-    fn rows(&self, rows: &mut Vec<Pack>);
+    fn rows(&self, rows: &mut Vec<Pack>, done: Done<'_>);
 
     /// Writes as many rows again, or as the cell asks for, that no fit has seen.
     fn validation_rows(&self, rows: &mut Vec<Pack>);
 
+    /// Replaces the first entries of each centred row of [X y] by its scores on the components.
+    fn score(&self, rows: &mut Vec<Pack>, done: Done<'_>);
+
     /// Writes each row of U, followed by its centred response.
-    fn rotate_rows(&self, rows: &mut Vec<Pack>);
+    fn rotate_rows(&self, rows: &mut Vec<Pack>, done: Done<'_>);
 
     /// Writes the folds of a cross-validation, for another `response` if one is given. `rows` is scratch.
     fn hold_out(
@@ -61,5 +66,6 @@ pub(crate) trait Sampler {
         response: Option<&[Pack]>,
         folds: &mut Vec<HeldOut<Pack>>,
         rows: &mut Vec<Pack>,
+        done: Done<'_>,
     );
 }

@@ -5,18 +5,21 @@
 //! rows of X need be drawn. Heteroscedastic errors and outliers are drawn with X row by row.
 
 use std::cell::RefCell;
+use std::sync::Arc;
 
 use collinear_core::simd;
 use collinear_core::spectral::{Pack, Real};
 
+use super::orientation::{orient, reflect};
 use crate::Errors;
-use crate::batch::{Reflector, Scatter, add_scaled, centre, fused_dot, uncentre};
+use crate::batch::{Scatter, centre, fused_dot, uncentre};
+use crate::effort::Done;
 use crate::model::{Covariance, Model, Noise};
 use crate::random::{Generator, Purpose, Streams};
 
-pub(super) struct Source<'a> {
-    pub model: &'a Model,
-    pub covariance: &'a Covariance,
+pub(super) struct Source {
+    pub model: Arc<Model>,
+    pub covariance: Arc<Covariance>,
     pub streams: Streams,
     pub batch: u64,
     pub beta: Vec<Pack>,
@@ -24,14 +27,14 @@ pub(super) struct Source<'a> {
     pub diagonal: RefCell<Vec<Pack>>,
 }
 
-impl Source<'_> {
+impl Source {
     /// The columns of [X y].
     pub fn width(&self) -> usize {
         self.beta.len() + 1
     }
 
     pub fn draw(&self, scatter: &mut Scatter) {
-        if self.draws_rows() {
+        if self.model.cell.draws_rows() {
             scatter.clear();
             return self.each_row(Purpose::Replications, self.model.cell.n, |row| scatter.push(row));
         }
@@ -46,31 +49,16 @@ impl Source<'_> {
 
     /// Writes the rows behind `draw`'s scatter. Those that it did not draw come from their exact
     /// conditional distribution: the means plus Q·T, for a uniformly random centred orthonormal Q.
-    pub fn rows(&self, rows: &mut Vec<Pack>) {
+    pub fn rows(&self, rows: &mut Vec<Pack>, done: Done<'_>) {
         let (n, width) = (self.model.cell.n, self.width());
         rows.clear();
-        if self.draws_rows() {
+        if self.model.cell.draws_rows() {
             return self.each_row(Purpose::Replications, n, |row| rows.extend_from_slice(row));
         }
         let (mut scatter, mut errors) = (Scatter::new(width), Vec::new());
         self.standard(&mut scatter, |drawn| errors.extend_from_slice(drawn));
         rows.resize(n * width, Pack::ZERO);
-        rows[width..][..scatter.root.len()].copy_from_slice(&scatter.root);
-
-        // Stewart's construction: reflection k sends axis k in a random direction among axes k and on.
-        let (mut generator, mut direction) = (self.generator(Purpose::Rows), vec![Pack::ZERO; n - 1]);
-        for k in (0..scatter.root.len() / width).rev() {
-            let (v, affected) = (&mut direction[k..], &mut rows[(k + 1) * width..]);
-            generator.fill_normal(v);
-            simd!({
-                let reflector = Reflector::new(v[0], fused_dot(&v[1..], &v[1..]));
-                v[0] = reflector.head;
-                for value in &mut affected[..width] {
-                    *value = reflector.image.if_positive(*value, -*value);
-                }
-                reflect(affected, v, reflector.weight);
-            });
-        }
+        orient(scatter.root, width, &mut self.generator(Purpose::Rows), rows, done);
         uncentre(rows, width);
         simd!({
             let sign = if errors.is_empty() { Pack::ONE } else { turn_onto(&mut errors, rows) };
@@ -154,11 +142,6 @@ impl Source<'_> {
         (mean, squares)
     }
 
-    fn draws_rows(&self) -> bool {
-        matches!(self.model.cell.errors, Errors::Heteroscedastic(_))
-            || self.model.cell.contamination().is_some()
-    }
-
     /// Draws `count` rows, one at a time.
     pub fn each_row(&self, purpose: Purpose, count: usize, mut visit: impl FnMut(&[Pack])) {
         let (cell, p, mut generator) = (&self.model.cell, self.beta.len(), self.generator(purpose));
@@ -190,18 +173,6 @@ impl Source<'_> {
     }
 }
 
-/// Multiplies `rows` by I − `weight`·vv'.
-#[inline(always)]
-fn reflect(rows: &mut [Pack], v: &[Pack], weight: Pack) {
-    let mut sums = vec![Pack::ZERO; rows.len() / v.len()];
-    for (&v, row) in v.iter().zip(rows.chunks_exact(sums.len())) {
-        add_scaled(&mut sums, v, row);
-    }
-    for (&v, row) in v.iter().zip(rows.chunks_exact_mut(sums.len())) {
-        add_scaled(row, -v * weight, &sums);
-    }
-}
-
 /// Reflects centred `rows` so that their last column, times the returned sign, is the centred `errors`.
 #[inline(always)]
 fn turn_onto(errors: &mut [Pack], rows: &mut [Pack]) -> Pack {
@@ -217,6 +188,6 @@ fn turn_onto(errors: &mut [Pack], rows: &mut [Pack]) -> Pack {
         *v = row[width - 1] - sign * *v;
     }
     let half_norm = fused_dot(errors, errors) * 0.5;
-    reflect(rows, errors, half_norm.if_positive(Pack::ONE / half_norm, Pack::ZERO));
+    reflect(rows, 0, errors, half_norm.if_positive(Pack::ONE / half_norm, Pack::ZERO));
     sign
 }

@@ -1,18 +1,20 @@
 //! One thread's estimators, batch after batch.
 
+use std::sync::Arc;
+
 use collinear_core::spectral::{Pack, Real, Spectrum, dot};
 use collinear_core::{Estimator, simd, t_critical};
 
 use super::scores::{absolute_error, coverage, positives, sign_errors};
+use crate::batch::UNDEFINED;
 use crate::draw::{Miss, Sampler, sampler};
+use crate::effort::Done;
 use crate::model::{Model, Risk};
 use crate::random::Streams;
 use crate::select::{Selected, Selector};
 use crate::study::Method;
 use crate::tune::{OnDemand, RobustBase, Tuned, Tuner, Workspace};
 use crate::{Contestant, Quantity, Study};
-
-const UNDEFINED: Pack = Pack([f64::NAN; Pack::LANES]);
 
 /// One estimator on one batch. An undefined value is NaN in its lane.
 pub(crate) struct Outcome {
@@ -50,9 +52,9 @@ struct Sums {
     residual_df: Pack,
 }
 
-pub(crate) struct Evaluator<'a> {
-    model: &'a Model,
-    pub sampler: Box<dyn Sampler + 'a>,
+pub(crate) struct Evaluator {
+    model: Arc<Model>,
+    pub sampler: Box<dyn Sampler>,
     contestants: Vec<Contestant>,
     /// The quantities to score, but for the parameters.
     wanted: Vec<Quantity>,
@@ -73,8 +75,8 @@ pub(crate) struct Evaluator<'a> {
     misses: Vec<Miss>,
 }
 
-impl<'a> Evaluator<'a> {
-    pub fn new(study: &Study, model: &'a Model, streams: Streams) -> Self {
+impl Evaluator {
+    pub fn new(study: &Study, model: &Arc<Model>, streams: Streams) -> Self {
         let mut contestants = study.estimators.clone();
         if study.measures.iter().any(|measure| measure.needs_ols()) {
             contestants.push(Contestant::new("", Method::BuiltIn(Estimator::Ols)));
@@ -107,7 +109,7 @@ impl<'a> Evaluator<'a> {
         let is_wanted =
             |&it: &Quantity| !it.is_tuning() && study.measures.iter().any(|measure| measure.quantity() == it);
         Self {
-            model,
+            model: model.clone(),
             outcomes: contestants.iter().map(outcome).collect(),
             wanted: Quantity::ALL.into_iter().filter(is_wanted).collect(),
             wants_sums: [Quantity::R2, Quantity::R2Explained, Quantity::ResidualSe].map(|it| is_wanted(&it)),
@@ -125,20 +127,16 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// `done` hears of the batch's replications as they end, if they are costly.
-    pub fn evaluate(&mut self, batch: u64, done: &dyn Fn(u64)) {
-        let selects = !self.selected.is_empty();
-        self.sampler.draw(batch, if selects || !self.bases.is_empty() { &|_| {} } else { done });
-        self.tune(Route::LeastSquares);
+    pub fn evaluate(&mut self, batch: u64, done: Done<'_>) {
+        self.sampler.draw(batch, done);
+        self.tune(Route::LeastSquares, done);
         for position in 0..self.bases.len() {
-            self.bases[position].fit(&*self.sampler);
-            self.tune(Route::Robust(position));
+            self.bases[position].fit(&*self.sampler, done);
+            self.tune(Route::Robust(position), done);
         }
         self.sampler.fit(&mut self.errors, &mut self.misses);
-        if selects {
+        if !self.selected.is_empty() {
             self.select(done);
-        } else if !self.bases.is_empty() {
-            done(Pack::LANES as u64);
         }
         let loadings =
             if self.wanted.contains(&Quantity::Coverage) { self.sampler.loadings() } else { Vec::new() };
@@ -155,9 +153,9 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Tunes the filters that take `route`, and leaves their coefficients f·α in `errors`.
-    fn tune(&mut self, route: Route) {
+    fn tune(&mut self, route: Route, done: Done<'_>) {
         let base = if let Route::Robust(position) = route { Some(&self.bases[position]) } else { None };
-        let mut evidence = OnDemand::new(&*self.sampler, base, &mut self.workspace);
+        let mut evidence = OnDemand::new(&*self.sampler, base, &mut self.workspace, done);
         let (spectrum, p) = (evidence.spectrum, self.model.cell.p);
         for (contestant, outcome) in self.contestants.iter().zip(&mut self.outcomes) {
             if outcome.route != route {
@@ -188,7 +186,7 @@ impl<'a> Evaluator<'a> {
         });
     }
 
-    fn select(&mut self, done: &dyn Fn(u64)) {
+    fn select(&mut self, done: Done<'_>) {
         self.selector.fit(&self.model.cell, &*self.sampler, &mut self.selected, done);
         let fits = self.errors.chunks_exact_mut(self.model.cell.p).zip(&mut self.misses);
         for (outcome, (errors, miss)) in self.outcomes.iter_mut().zip(fits) {

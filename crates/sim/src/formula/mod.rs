@@ -18,7 +18,7 @@ mod tests {
 
     use super::*;
 
-    /// n = 12, λ = (4, 1, ¼), α = (1, −3, 8), s² = 2 k = 5, d = ½, and a rule gives 1.
+    /// n = 12, λ = (4, 1, ¼), α = (1, −3, 8), s² = 2, k = 5, d = ½, and a rule gives 1.
     fn value(text: &str) -> Result<Vec<f64>, String> {
         let mut spectrum = Spectrum::new(12, true, 3, 3);
         spectrum.set(

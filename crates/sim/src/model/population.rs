@@ -1,5 +1,7 @@
 //! All that a cell's replications are drawn from.
 
+use std::sync::Arc;
+
 use collinear_core::simd;
 use collinear_core::spectral::{Pack, Real};
 
@@ -8,8 +10,8 @@ use crate::random::{Purpose, Streams};
 use crate::{Beta, Cell, Error, Predictors, Study};
 
 pub(crate) enum Population {
-    Random(Covariance),
-    Fixed(Box<FixedDesign>),
+    Random(Arc<Covariance>),
+    Fixed(Arc<FixedDesign>),
 }
 
 pub(crate) struct Model {
@@ -26,11 +28,11 @@ impl Model {
         let (beta, population) = match &cell.predictors {
             Predictors::Random => {
                 let covariance = Covariance::of(cell).rescaled(cell.rescale, cell.n);
-                (beta::for_random(cell, &covariance)?, Population::Random(covariance))
+                (beta::for_random(cell, &covariance)?, Population::Random(Arc::new(covariance)))
             }
             _ => {
                 let (beta, design) = FixedDesign::new(study, cell, matrix)?;
-                (beta, Population::Fixed(Box::new(design)))
+                (beta, Population::Fixed(Arc::new(design)))
             }
         };
         let streams = Streams::new(study.seed, cell.digest()).of_matrix(matrix);

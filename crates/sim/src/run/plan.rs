@@ -81,13 +81,11 @@ impl Plan {
 
 /// Roughly what it takes to draw and decompose one replication. Stored runs count their blocks, whose
 /// sizes follow from this, so it cannot change for a cell that an earlier release could run.
-pub(super) fn arithmetic(cell: &Cell) -> u64 {
+fn arithmetic(cell: &Cell) -> u64 {
     let (n, p, is_clean) = (cell.n as u64, cell.p as u64, cell.contamination().is_none());
     let rows = if cell.errors == Errors::Normal && is_clean { n.min(p) } else { n };
     match &cell.predictors {
-        Predictors::Random if !is_clean || matches!(cell.errors, Errors::Heteroscedastic(_)) => {
-            n * p * n.min(p)
-        }
+        Predictors::Random if cell.draws_rows() => n * p * n.min(p),
         Predictors::Random => rows + p * n.min(p).pow(2),
         _ => rows * p,
     }

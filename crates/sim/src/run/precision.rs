@@ -1,8 +1,9 @@
 //! From a precision to replication counts, by a pilot run on streams of its own.
 
 use super::plan::{Part, Plan};
-use super::work::{ModelCache, Stage, Work};
+use super::work::{Cache, Stage, Work};
 use super::{Progress, Shard};
+use crate::effort::Effort;
 use crate::study::{Layout, Series, limits};
 use crate::{Cell, Error, Errors, Measure, Note, Quantity, Study};
 
@@ -13,6 +14,11 @@ const FEWEST: f64 = 100.0;
 
 /// An R² nearer to 0 than this needs no more digits.
 const SMALLEST_R2: f64 = 0.01;
+
+/// The work of the pilot run in `cell`.
+pub(super) fn work(study: &Study, cell: &Cell) -> f64 {
+    Effort::new(study, cell).total * PILOT as f64
+}
 
 /// Enough that every fit measure and loss in `cell` has a relative SE within `precision`.
 pub(super) fn replications(
@@ -30,9 +36,12 @@ pub(super) fn replications(
     let mut pilot = study.clone();
     pilot.measures = targets.iter().copied().map(Measure::Mean).collect();
     let (parts, mut tallies) = (&[Part { cell, matrix: None, replications: PILOT }], [None]);
-    let (plan, progress) = (&Plan::new(parts, Shard::WHOLE), &|_| progress(Progress::default()));
-    let work = Work { study: &pilot, parts, plan, stage: Stage::Pilot, should_pause: is_cancelled, progress };
-    if work.run(0, &mut tallies, &mut ModelCache::default())? < plan.blocks() {
+    let (plan, progress) =
+        (&Plan::new(parts, Shard::WHOLE), &|step| progress(Progress { replications: 0, ..step }));
+    let cache = &Cache::default();
+    let work =
+        Work { study: &pilot, parts, plan, stage: Stage::Pilot, cache, should_pause: is_cancelled, progress };
+    if work.run(0, &mut tallies)? < plan.blocks() {
         return Err(Error::Cancelled);
     }
 

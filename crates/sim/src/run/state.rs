@@ -4,8 +4,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use super::plan::{Part, Plan};
-use super::work::{ModelCache, Stage, Work};
+use super::work::{Cache, Stage, Work};
 use super::{Progress, Reply, Shard, precision};
+use crate::effort::Effort;
 use crate::results::summarise;
 use crate::study::Layout;
 use crate::tally::Tally;
@@ -43,7 +44,7 @@ pub struct Run {
     /// For each matrix of each cell.
     pub(super) tallies: Vec<Option<Tally>>,
     /// `None` after storage, which keeps neither data files nor custom estimators.
-    pub(super) cache: Option<ModelCache>,
+    pub(super) cache: Option<Cache>,
 }
 
 impl Study {
@@ -63,7 +64,7 @@ impl Run {
             Length::Precision(_) => Vec::new(),
         };
         let tallies = vec![None; matrices(&study).sum()];
-        Self { study, shard, replications, blocks_done: 0, tallies, cache: Some(ModelCache::default()) }
+        Self { study, shard, replications, blocks_done: 0, tallies, cache: Some(Cache::default()) }
     }
 
     /// Takes over the progress of a stored run, and with it the defaults and definitions that it began
@@ -75,7 +76,7 @@ impl Run {
         {
             return Err(Error::OtherRun(part));
         }
-        *self = Self { study, cache: self.cache.take().map(|_| ModelCache::default()), ..stored };
+        *self = Self { study, cache: self.cache.take().map(|_| Cache::default()), ..stored };
         Ok(())
     }
 
@@ -122,12 +123,13 @@ impl Run {
         }
         let parts = &Part::all(study.cells(), &self.replications);
         let plan = &Plan::new(parts, self.shard);
-        let work = Work { study, parts, plan, stage: Stage::Main, should_pause, progress };
-        match work.run(self.blocks_done, &mut self.tallies, cache) {
-            Ok(done) => self.blocks_done = done,
+        let work = Work { study, parts, plan, stage: Stage::Main, cache, should_pause, progress };
+        match work.run(self.blocks_done, &mut self.tallies) {
+            Ok(done) if done < plan.blocks() => self.blocks_done = done,
+            Ok(done) => (self.blocks_done, *cache) = (done, Cache::default()),
             Err(error) => {
                 // Some blocks were skipped, so no count describes the sums.
-                (self.blocks_done, *cache) = (0, ModelCache::default());
+                (self.blocks_done, *cache) = (0, Cache::default());
                 self.tallies.fill(None);
                 return Err(error);
             }
@@ -155,10 +157,17 @@ impl Run {
         let cost = |blocks| {
             plan.replications_in(blocks)
                 .zip(&parts)
-                .map(|(count, part)| Progress::of(part.cell, count).work)
+                .map(|(count, part)| Effort::new(&self.study, part.cell).total * count as f64)
                 .sum()
         };
         Some((cost(self.blocks_done), cost(plan.blocks())))
+    }
+
+    /// The same for the pilot run, until that has ended.
+    pub fn pilot_work(&self) -> Option<(f64, f64)> {
+        let (cells, piloted) = (self.study.cells(), self.replications.len());
+        let cost = |cells: &[_]| cells.iter().map(|cell| precision::work(&self.study, cell)).sum();
+        (!self.is_planned()).then(|| (cost(&cells[..piloted]), cost(cells)))
     }
 
     /// Whether this shard has nothing left to run.

@@ -7,8 +7,10 @@ use super::net::Net;
 use super::split::Split;
 use super::subset;
 use crate::Cell;
+use crate::batch::{Scratch, each_lane, set_lane};
 use crate::draw::Sampler;
-use crate::study::{NetPenalty, Selection, SubsetSize};
+use crate::effort::{Done, Phase};
+use crate::study::{Judge, Selection};
 
 /// One estimator's fits to a batch. They are NaN in a lane where it is undefined.
 pub(crate) struct Selected {
@@ -32,28 +34,19 @@ impl Selected {
     }
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Judge {
-    Nobody,
-    Folds,
-    Validation,
-}
-
-fn judge(method: Selection) -> Judge {
-    use {NetPenalty as Penalty, Selection::*, SubsetSize as Size};
-    match method {
-        ElasticNet { penalty: Penalty::Cv | Penalty::Cv1se, .. } | BestSubset(Size::Cv) => Judge::Folds,
-        ElasticNet { penalty: Penalty::Validation, .. } | BestSubset(Size::Validation) => Judge::Validation,
-        ElasticNet { penalty: Penalty::Fixed(_), .. }
-        | BestSubset(Size::Fixed(_) | Size::Aic | Size::Bic) => Judge::Nobody,
-    }
-}
-
 #[derive(Default)]
 pub(crate) struct Selector {
     rows: Vec<Pack>,
     validation_rows: Vec<Pack>,
-    /// One lane's [X y], column after column, with any validation rows below the others.
+    replications: Scratch<Replication>,
+}
+
+/// The rows that a fit sees, and those that judge it.
+type Deal = (Vec<usize>, Vec<usize>);
+
+#[derive(Default)]
+struct Replication {
+    /// [X y], column after column, with any validation rows below the others.
     columns: Vec<f64>,
     /// It holds out the validation rows.
     whole: Split,
@@ -61,53 +54,81 @@ pub(crate) struct Selector {
     net: Net,
 }
 
+/// One lane of [`Selected`].
+struct Fit {
+    slopes: Vec<f64>,
+    parameter: f64,
+    rss: f64,
+    explained: f64,
+}
+
 impl Selector {
     /// Fits every estimator to every lane. Row i is in fold i mod 10.
-    pub fn fit(&mut self, cell: &Cell, sampler: &dyn Sampler, all: &mut [Selected], done: &dyn Fn(u64)) {
-        let (n, width) = (cell.n, cell.p + 1);
-        let is_judge = |who| all.iter().any(|selected| judge(selected.method) == who);
-        sampler.rows(&mut self.rows);
+    pub fn fit(&mut self, cell: &Cell, sampler: &dyn Sampler, all: &mut [Selected], done: Done<'_>) {
+        let is_judge = |who| all.iter().any(|selected| selected.method.judge() == who);
+        sampler.rows(&mut self.rows, done);
         if is_judge(Judge::Validation) {
             sampler.validation_rows(&mut self.validation_rows);
         }
+        let n = cell.n;
         let count = if is_judge(Judge::Folds) && n > 2 { Folds::default().count.min(n) } else { 0 };
-        let dealt: Vec<(Vec<usize>, Vec<usize>)> =
-            (0..count).map(|fold| (0..n).partition(|i| i % count != fold)).collect();
-        let (own, others): (Vec<usize>, Vec<usize>) =
-            (0..n + self.validation_rows.len() / width).partition(|&i| i < n);
-        self.folds.resize(count, Split::default());
-        let mut slopes = vec![0.0; cell.p];
-        for lane in 0..Pack::LANES {
-            self.columns.clear();
-            for j in 0..width {
-                for rows in [&self.rows, &self.validation_rows] {
-                    self.columns.extend(rows.chunks_exact(width).map(|row| row[j].0[lane]));
-                }
+        let folds: Vec<Deal> = (0..count).map(|fold| (0..n).partition(|i| i % count != fold)).collect();
+        let whole: Deal = (0..n + self.validation_rows.len() / (cell.p + 1)).partition(|&i| i < n);
+        let lanes = each_lane(|lane| {
+            self.replications.with(|replication| {
+                replication.read([&self.rows, &self.validation_rows], lane, cell.p + 1);
+                replication.split(cell, &whole, &folds);
+                let fits: Vec<Fit> =
+                    all.iter().map(|selected| replication.fit(selected.method, cell)).collect();
+                done(Phase::Selection, 1.0);
+                fits
+            })
+        });
+        for (lane, fits) in lanes.iter().enumerate() {
+            for (selected, fit) in all.iter_mut().zip(fits) {
+                set_lane(&mut selected.slopes, lane, &fit.slopes);
+                selected.parameter.0[lane] = fit.parameter;
+                (selected.rss.0[lane], selected.explained.0[lane]) = (fit.rss, fit.explained);
             }
-            self.whole.fill(&self.columns, width, &own, &others, cell.preparation);
-            for (fold, (kept, held)) in self.folds.iter_mut().zip(&dealt) {
-                fold.fill(&self.columns, width, kept, held, cell.preparation);
-            }
-            for selected in all.iter_mut() {
-                let parameter = self.fit_one(selected.method, cell, &mut slopes);
-                if parameter.is_none() {
-                    slopes.fill(f64::NAN);
-                }
-                selected.parameter.0[lane] = parameter.unwrap_or(f64::NAN);
-                (selected.rss.0[lane], selected.explained.0[lane]) = self.whole.sums_of_squares(&slopes);
-                for ((slope, standardised), spread) in
-                    selected.slopes.iter_mut().zip(&slopes).zip(&self.whole.spreads)
-                {
-                    slope.0[lane] = standardised / spread;
-                }
-            }
-            done(1);
+        }
+    }
+}
+
+impl Replication {
+    fn read(&mut self, sets: [&[Pack]; 2], lane: usize, width: usize) {
+        let height = (sets[0].len() + sets[1].len()) / width;
+        self.columns.resize(height * width, 0.0);
+        for (i, row) in sets.iter().flat_map(|rows| rows.chunks_exact(width)).enumerate() {
+            self.columns[i..]
+                .iter_mut()
+                .step_by(height)
+                .zip(row)
+                .for_each(|(value, pack)| *value = pack.0[lane]);
         }
     }
 
-    fn fit_one(&mut self, method: Selection, cell: &Cell, slopes: &mut [f64]) -> Option<f64> {
+    fn split(&mut self, cell: &Cell, whole: &Deal, folds: &[Deal]) {
+        self.folds.resize(folds.len(), Split::default());
+        for (split, (kept, held)) in self.folds.iter_mut().zip(folds).chain([(&mut self.whole, whole)]) {
+            split.fill(&self.columns, cell.p + 1, kept, held, cell.preparation);
+        }
+    }
+
+    fn fit(&mut self, method: Selection, cell: &Cell) -> Fit {
+        let mut slopes = vec![0.0; cell.p];
+        let parameter = self.select(method, cell, &mut slopes);
+        if parameter.is_none() {
+            slopes.fill(f64::NAN);
+        }
+        let (rss, explained) = self.whole.sums_of_squares(&slopes);
+        slopes.iter_mut().zip(&self.whole.spreads).for_each(|(slope, spread)| *slope /= spread);
+        Fit { slopes, parameter: parameter.unwrap_or(f64::NAN), rss, explained }
+    }
+
+    /// Writes the standardised slopes, and returns the penalty or the size.
+    fn select(&mut self, method: Selection, cell: &Cell, slopes: &mut [f64]) -> Option<f64> {
         let judges =
-            if judge(method) == Judge::Folds { &self.folds } else { std::slice::from_ref(&self.whole) };
+            if method.judge() == Judge::Folds { &self.folds } else { std::slice::from_ref(&self.whole) };
         if judges.is_empty() || !self.whole.products.iter().all(|product| product.is_finite()) {
             return None;
         }

@@ -11,6 +11,10 @@ use super::method::{Choice, Custom, CustomFilter, Method, Selection, SubsetSize}
 use crate::rule::{Rule, Target};
 use crate::{Measure, Quantity};
 
+/// The characters of a value that an automatic name quotes, and of a formula that a short name keeps.
+pub(super) const QUOTED: usize = 60;
+const SHORT: usize = 16;
+
 /// A named estimator.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Contestant {
@@ -40,6 +44,34 @@ impl Contestant {
 
     pub(super) fn custom(name: &str, filter: impl CustomFilter + 'static) -> Self {
         Self::new(name, Method::Custom(Custom { filter: Some(Arc::new(filter)) }))
+    }
+
+    /// The name, with each long formula in it replaced by its place in `numbered`, to which it is added.
+    pub(super) fn short_name(&self, numbered: &mut Vec<String>) -> String {
+        let mut name = self.name.clone();
+        for formula in self
+            .method
+            .formulas()
+            .into_iter()
+            .map(ToString::to_string)
+            .filter(|formula| formula.chars().count() > SHORT)
+        {
+            let quoted: String = formula.chars().take(QUOTED).collect();
+            // An automatic name has it after the method, or after its key.
+            let starts = name.match_indices(&quoted).map(|(start, _)| start);
+            let is_automatic = |before: &str| {
+                before.ends_with(" k=")
+                    || before.ends_with(" d=")
+                    || before.find(' ').is_some_and(|at| at + 1 == before.len())
+            };
+            let Some(start) = starts.filter(|&start| is_automatic(&name[..start])).min() else { continue };
+            if !numbered.contains(&formula) {
+                numbered.push(formula.clone());
+            }
+            let number = 1 + numbered.iter().take_while(|known| **known != formula).count();
+            name.replace_range(start..start + quoted.len(), &format!("formula {number}"));
+        }
+        name
     }
 
     /// How it is fitted and tuned, in words.
@@ -96,14 +128,18 @@ impl Contestant {
             || holdout == Holdout::Splits && self.rules().any(|rule| rule == Rule::Core(RidgeRule::Cv))
     }
 
+    /// Whether its tuning judges single rows by their scores on the components.
+    pub(crate) fn scores_rows(&self) -> bool {
+        self.rules().any(|rule| matches!(rule, Rule::Core(RidgeRule::Loo) | Rule::Least(Target::Validation)))
+    }
+
     /// Whether it needs more than the spectrum.
     pub(crate) fn needs_rows(&self) -> bool {
         self.is_robust()
             || self.selection().is_some()
-            || self.built_ins().any(|estimator| estimator.cross_validates())
-            || self.rules().any(|rule| {
-                matches!(rule, Rule::Core(RidgeRule::Loo | RidgeRule::Cv) | Rule::Least(Target::Validation))
-            })
+            || self.scores_rows()
+            || self.holds_out(Holdout::Splits)
+            || self.holds_out(Holdout::EachRow)
     }
 
     pub(crate) fn needs_full_rank(&self) -> bool {

@@ -123,6 +123,16 @@ impl Study {
         &self.estimators
     }
 
+    /// A name for each estimator that suits a legend or a column. Where a name was made from a long
+    /// formula, that is replaced by its number among the study's, as in `ridge formula 2`.
+    pub fn short_names(&self) -> Vec<String> {
+        let mut numbered = Vec::new();
+        let short: Vec<String> = self.estimators.iter().map(|it| it.short_name(&mut numbered)).collect();
+        let is_ambiguous = |name: &String| short.iter().filter(|other| *other == name).count() > 1;
+        let names = short.iter().zip(&self.estimators);
+        names.map(|(short, full)| if is_ambiguous(short) { &full.name } else { short }).cloned().collect()
+    }
+
     /// The design keys in the file's order, after n and p if those come from elsewhere.
     pub fn keys(&self) -> Vec<Key> {
         let stated: Vec<Key> = self.design.iter().flat_map(|levels| levels.first()).map(Level::key).collect();

@@ -271,6 +271,11 @@ impl Cell {
         self.outliers.filter(|outliers| *outliers != Outliers::default())
     }
 
+    /// Whether the errors depend on the predictors or the row, so that random predictors are drawn row by row.
+    pub(crate) fn draws_rows(&self) -> bool {
+        matches!(self.errors, Errors::Heteroscedastic(_)) || self.contamination().is_some()
+    }
+
     /// n − 1, or n without an intercept.
     pub(crate) fn df(&self) -> usize {
         self.preparation.df(self.n)

@@ -82,6 +82,28 @@ pub(crate) enum SubsetSize {
     Bic,
 }
 
+/// The rows that choose a selecting method's penalty or size.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Judge {
+    Nobody,
+    Folds,
+    Validation,
+}
+
+impl Selection {
+    pub fn judge(self) -> Judge {
+        use {NetPenalty as Penalty, Selection::*, SubsetSize as Size};
+        match self {
+            ElasticNet { penalty: Penalty::Cv | Penalty::Cv1se, .. } | BestSubset(Size::Cv) => Judge::Folds,
+            ElasticNet { penalty: Penalty::Validation, .. } | BestSubset(Size::Validation) => {
+                Judge::Validation
+            }
+            ElasticNet { penalty: Penalty::Fixed(_), .. }
+            | BestSubset(Size::Fixed(_) | Size::Aic | Size::Bic) => Judge::Nobody,
+        }
+    }
+}
+
 impl NetPenalty {
     pub const RULES: [(&str, Self); 3] =
         [("cv", Self::Cv), ("cv_1se", Self::Cv1se), ("validation", Self::Validation)];
@@ -136,7 +158,7 @@ impl Method {
         match self {
             Self::Formula(_, formula) => vec![formula],
             Self::Filter { formula, k, d } => {
-                k.iter().chain(d).filter_map(Choice::formula).chain([formula]).collect()
+                [formula].into_iter().chain(k.iter().chain(d).filter_map(Choice::formula)).collect()
             }
             _ => Vec::new(),
         }

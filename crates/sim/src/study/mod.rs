@@ -23,4 +23,4 @@ pub(crate) use layout::{Layout, Series};
 pub(crate) use levels::cholesky;
 pub use levels::{Beta, Errors, Outliers, Predictors, Rescale, Slopes, Structure};
 pub use method::CustomFilter;
-pub(crate) use method::{Choice, Method, NetPenalty, Selection, SubsetSize, parameter_of};
+pub(crate) use method::{Choice, Judge, Method, NetPenalty, Selection, SubsetSize, parameter_of};

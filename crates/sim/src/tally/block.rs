@@ -7,6 +7,7 @@ use collinear_core::spectral::{Pack, Real};
 
 use super::moments::LaneMoments;
 use super::{Histogram, Scale, bias};
+use crate::effort::Done;
 use crate::evaluate::{Evaluator, Outcome};
 use crate::study::{Layout, Series};
 use crate::{Cell, Quantity};
@@ -37,8 +38,15 @@ impl<'a> Block<'a> {
         }
     }
 
-    /// Runs these replications, which start at a batch's first. `done` hears of those that end early.
-    pub fn run(&mut self, evaluator: &mut Evaluator<'_>, replications: Range<u64>, done: &dyn Fn(u64)) {
+    /// Runs these replications, which start at a batch's first. `done` hears of their costly
+    /// phases, and `reached` of how many have ended.
+    pub fn run(
+        &mut self,
+        evaluator: &mut Evaluator,
+        replications: Range<u64>,
+        done: Done<'_>,
+        reached: &dyn Fn(u64),
+    ) {
         self.moments.fill(LaneMoments::default());
         self.samples.iter_mut().for_each(Vec::clear);
         self.errors.iter_mut().for_each(|sums| sums.fill(Pack::ZERO));
@@ -46,13 +54,14 @@ impl<'a> Block<'a> {
             evaluator.evaluate(first / Pack::LANES as u64, done);
             let active = (replications.end - first).min(Pack::LANES as u64) as usize;
             simd!(self.add(evaluator, Pack::from_fn(|lane| if lane < active { 0.0 } else { f64::NAN })));
+            reached(first - replications.start + active as u64);
         }
         self.histograms = self.samples.iter().map(|values| Histogram::of(values)).collect();
     }
 
     /// `inactive` is NaN in the lanes past the last replication.
     #[inline(always)]
-    fn add(&mut self, evaluator: &Evaluator<'_>, inactive: Pack) {
+    fn add(&mut self, evaluator: &Evaluator, inactive: Pack) {
         for (moments, series) in self.moments.iter_mut().zip(&self.layout.series) {
             moments.add(series.of(&evaluator.outcomes) + inactive);
         }

@@ -4,6 +4,7 @@ use collinear_core::spectral::{Candidates, HeldOut, Holdout, Pack, Real, Spectru
 
 use super::evidence::Evidence;
 use super::{Tuned, Tuner};
+use crate::batch::UNDEFINED;
 use crate::rule::Target;
 use crate::study::{NetPenalty, Selection};
 use crate::{Cell, Contestant};
@@ -39,13 +40,13 @@ struct NoRows;
 
 impl Evidence for NoRows {
     fn loss(&mut self, _: Target, _: &[Pack]) -> Pack {
-        Pack::splat(f64::NAN)
+        UNDEFINED
     }
 }
 
 impl Validator<Pack> for NoRows {
     fn leave_one_out(&mut self, _: &Candidates<Pack>, errors: &mut [Pack]) {
-        errors.fill(Pack::splat(f64::NAN));
+        errors.fill(UNDEFINED);
     }
 
     fn held_out(&mut self, _: Holdout) -> &[HeldOut<Pack>] {
@@ -53,6 +54,6 @@ impl Validator<Pack> for NoRows {
     }
 
     fn largest_vif(&mut self) -> Pack {
-        Pack::splat(f64::NAN)
+        UNDEFINED
     }
 }

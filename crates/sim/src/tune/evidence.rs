@@ -1,14 +1,14 @@
 //! What tuning rules ask of a batch beyond its spectrum, worked out at the first request.
 
 use collinear_core::simd;
-use collinear_core::spectral::{
-    Candidates, HeldOut, Holdout, LeaveOneOut, Pack, Real, Spectrum, Validator, dot,
-};
+use collinear_core::spectral::{Candidates, HeldOut, Holdout, Pack, Real, Spectrum, Validator, dot};
 
 use super::RobustBase;
+use super::left_out::LeftOut;
 use crate::Loss;
 use crate::batch::{add_scaled, fused_dot};
 use crate::draw::{Miss, Sampler};
+use crate::effort::Done;
 use crate::rule::Target;
 
 pub(crate) trait Evidence: Validator<Pack> {
@@ -20,10 +20,10 @@ pub(crate) trait Evidence: Validator<Pack> {
 #[derive(Default)]
 pub(crate) struct Workspace {
     rows: Vec<Pack>,
-    leave_one_out: LeaveOneOut,
+    left_out: LeftOut,
     folds: Vec<HeldOut<Pack>>,
     single_rows: Vec<HeldOut<Pack>>,
-    /// Each validation row's scores on the components, and then its centred response.
+    /// Each validation row's scores on the components, with its centred response in the last place.
     validation: Vec<Pack>,
     vector: Vec<Pack>,
 }
@@ -42,27 +42,28 @@ pub(crate) struct OnDemand<'a> {
     pub spectrum: &'a Spectrum<Pack>,
     workspace: &'a mut Workspace,
     prepared: Prepared,
+    done: Done<'a>,
 }
 
 impl<'a> OnDemand<'a> {
     /// `base` is the fit that is filtered, if that is not least squares.
-    pub fn new(sampler: &'a dyn Sampler, base: Option<&'a RobustBase>, workspace: &'a mut Workspace) -> Self {
+    pub fn new(
+        sampler: &'a dyn Sampler,
+        base: Option<&'a RobustBase>,
+        workspace: &'a mut Workspace,
+        done: Done<'a>,
+    ) -> Self {
         let spectrum = base.map_or(sampler.spectrum(), |base| &base.spectrum);
-        Self { sampler, base, spectrum, workspace, prepared: Prepared::default() }
+        Self { sampler, base, spectrum, workspace, prepared: Prepared::default(), done }
     }
 
     fn prepare_validation(&mut self) {
-        let (loadings, means) = (self.sampler.loadings(), self.sampler.means());
-        let (Workspace { rows, validation, .. }, p) = (&mut *self.workspace, means.len() - 1);
+        let (rows, means) = (&mut self.workspace.validation, self.sampler.means());
         self.sampler.validation_rows(rows);
-        validation.clear();
-        simd!(for row in rows.chunks_exact_mut(p + 1) {
+        simd!(for row in rows.chunks_exact_mut(means.len()) {
             add_scaled(row, -Pack::ONE, &means);
-            for column in loadings.chunks_exact(p) {
-                validation.push(fused_dot(column, row));
-            }
-            validation.push(row[p]);
         });
+        self.sampler.score(rows, self.done);
     }
 }
 
@@ -80,8 +81,8 @@ impl Evidence for OnDemand<'_> {
         let Target::Oracle(loss) = target else {
             return simd!({
                 let mut squares = Pack::ZERO;
-                for row in validation.chunks_exact(rank + 1) {
-                    squares += (row[rank] - shift - fused_dot(&row[..rank], vector)).squared();
+                for row in validation.chunks_exact(vector.len() + 1) {
+                    squares += (row[vector.len()] - shift - fused_dot(&row[..rank], vector)).squared();
                 }
                 squares
             });
@@ -97,23 +98,15 @@ impl Evidence for OnDemand<'_> {
 
 impl Validator<Pack> for OnDemand<'_> {
     fn leave_one_out(&mut self, candidates: &Candidates<Pack>, errors: &mut [Pack]) {
-        let (spectrum, Workspace { rows, leave_one_out, .. }) = (self.spectrum, &mut *self.workspace);
         if !std::mem::replace(&mut self.prepared.leave_one_out, true) {
-            self.sampler.rotate_rows(rows);
-            leave_one_out.clear();
-            let (rank, unshrunk) = (spectrum.rank(), spectrum.total_df() as f64 / spectrum.rows() as f64);
-            simd!(for (i, row) in rows.chunks_exact(rank + 1).enumerate() {
-                let y = self.base.map_or(row[rank], |base| base.pseudo_response[i]);
-                leave_one_out.push(spectrum, |j| row[j], y, Pack::splat(unshrunk));
+            self.workspace.left_out.prepare(self.spectrum, |rows| {
+                self.sampler.rotate_rows(rows, self.done);
+                let (rank, response) =
+                    (self.spectrum.rank(), self.base.map_or(&[][..], |base| &base.pseudo_response));
+                rows.chunks_exact_mut(rank + 1).zip(response).for_each(|(row, &y)| row[rank] = y);
             });
         }
-        errors.fill(Pack::ZERO);
-        simd!({
-            leave_one_out.add_squares(spectrum, candidates, errors);
-            for error in errors {
-                *error = *error * (spectrum.rows() as f64).recip();
-            }
-        });
+        self.workspace.left_out.errors(self.spectrum, candidates, errors);
     }
 
     fn held_out(&mut self, holdout: Holdout) -> &[HeldOut<Pack>] {
@@ -123,7 +116,7 @@ impl Validator<Pack> for OnDemand<'_> {
         };
         if !std::mem::replace(is_prepared, true) {
             let response = self.base.map(|base| &base.pseudo_response[..]);
-            self.sampler.hold_out(holdout, response, folds, &mut self.workspace.rows);
+            self.sampler.hold_out(holdout, response, folds, &mut self.workspace.rows, self.done);
         }
         folds
     }

@@ -2,6 +2,7 @@
 
 mod bounded;
 mod evidence;
+mod left_out;
 mod robust;
 mod tuner;
 mod typed;

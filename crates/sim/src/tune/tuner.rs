@@ -6,11 +6,10 @@ use collinear_core::{Estimator, Method as Family, RidgeRule};
 use super::evidence::Evidence;
 use super::typed::Typed;
 use crate::Quantity;
+use crate::batch::UNDEFINED;
 use crate::formula::{Formula, Inputs, Stack};
 use crate::rule::{Rule, Target};
 use crate::study::{Choice, Method, parameter_of};
-
-const UNDEFINED: Pack = Pack([f64::NAN; Pack::LANES]);
 
 /// A filter with the values of its parameters, in the order of [`Method::parameters`].
 #[derive(Clone)]

@@ -5,13 +5,13 @@
 use collinear_core::spectral::{Pack, Real, Spectrum, Trial, minimise, score};
 
 use super::evidence::Evidence;
+use crate::batch::UNDEFINED;
 use crate::formula::{Formula, Inputs, Stack};
 use crate::rule::Rule;
 use crate::study::Choice;
 
 const K: usize = 0;
 const D: usize = 1;
-const UNDEFINED: Pack = Pack([f64::NAN; Pack::LANES]);
 /// This many times the largest eigenvalue, k has the effect of ∞, and a formula still has a value.
 const VAST: f64 = 1e32;
 /// A typed 1 − f cannot be told from 0 below this share of the smallest eigenvalue.

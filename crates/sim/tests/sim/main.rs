@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod closed_forms;
+mod large;
 mod measures;
 mod populations;
 mod replays;

@@ -11,6 +11,7 @@ use toml::de::{DeTable, DeValue};
 
 use crate::StudyError;
 use crate::error::suggest;
+use crate::study::contestant::QUOTED;
 
 pub(super) type Checked<T> = Result<T, StudyError>;
 
@@ -108,7 +109,7 @@ impl<'a> Node<'a> {
         let value =
             self.value.get_ref().as_table().and_then(|table| table.values().next()).unwrap_or(self.value);
         let text = value.get_ref().as_str().or(self.source.text.get(value.span())).unwrap_or_default();
-        text.split_whitespace().collect::<Vec<_>>().join(" ").chars().take(60).collect()
+        text.split_whitespace().collect::<Vec<_>>().join(" ").chars().take(QUOTED).collect()
     }
 
     pub fn as_text(&self) -> Option<&'a str> {
