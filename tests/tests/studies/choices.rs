@@ -139,3 +139,27 @@ fn a_report_says_where_k_is_added_and_what_its_errors_leave_out() {
             && !page.contains("unit length.")
     );
 }
+
+#[test]
+fn long_formulas_are_numbered_in_charts_and_tables_but_not_in_results() {
+    let (rule, filter) = ("sigma2 / mean(abs(alpha))^2", "(lambda + k * d) / (lambda + k)");
+    let study = format!(
+        "replications = 20\nmeasures = ['coef_mse']\ndesign = {{ n = [9, 15], p = 2, correlation = 0.5 }}\nestimator = [
+         {{ method = 'ridge', k = [{{ formula = '{rule}' }}, {{ formula = '1 / n' }}] }},
+         {{ method = 'filter', filter = '{filter}', k = [0.1, {{ formula = '{rule}' }}], d = 0.5 }},
+         {{ name = 'my own {rule}', method = 'liu', d = {{ formula = '{rule}' }} }}]"
+    );
+    let sandbox = sandbox!();
+    sandbox.write("study.toml", study).succeed("simulate study.toml --out out");
+    let (svg, tables) = (sandbox.read("out/figures/coef_mse.svg"), sandbox.read("out/tables.txt"));
+    let own = format!("my own {rule}");
+    for label in
+        ["ridge formula 1", "ridge 1 / n", "filter formula 2 k=0.1", "filter formula 2 k=formula 1", &own]
+    {
+        assert!(texts(&svg).iter().any(|text| text.0 == label), "{label}");
+    }
+    assert!(
+        tables.lines().any(|line| line.contains("ridge formula 1") && line.contains(&format!("k = {rule}")))
+    );
+    assert_eq!(rows(&sandbox.read("out/results.csv"))[0]["estimator"], format!("ridge {rule}"));
+}

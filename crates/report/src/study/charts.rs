@@ -56,6 +56,9 @@ pub(super) fn lines(document: &mut Document, grid: &Grid<'_>, measure: Measure) 
         true => ". With so many estimators, their Monte Carlo intervals are not drawn.",
         false => ", with 95% Monte Carlo intervals.",
     };
+    if measure == Measure::Mean(Quantity::Coverage) {
+        caption += " The grey line marks the nominal 95%.";
+    }
     caption += &caveat;
     if charted.len() < grid.shown.iter().filter(|&&a| estimators[a].has(measure)).count() {
         caption += " Estimators for which it is undefined are left out; the table says why.";
@@ -118,7 +121,7 @@ fn line_panel(
         })
     });
     match measure {
-        Measure::Mean(Quantity::Coverage) => panel.horizontal_line(0.95, ""),
+        Measure::Mean(Quantity::Coverage) => panel.horizontal_line(0.95, "nominal"),
         _ => panel,
     }
 }

@@ -8,7 +8,7 @@ use collinear_syntax::{Dialect, nearest};
 #[non_exhaustive]
 pub struct Choices {
     /// The estimators in the line charts and the measures' tables, in this order. With none, all are
-    /// shown. An entry is a name, or several names between commas.
+    /// shown. An entry is a name, in full or as the report shortens it, or several names between commas.
     pub estimators: Vec<String>,
     /// The design key along the horizontal axis.
     pub axis: Option<String>,
@@ -32,9 +32,14 @@ impl Choices {
             };
             Err(format!("{}: the study has no {kind} `{name}`; {advice}", dialect.name(option)))
         };
-        let estimators: Vec<&str> = study.estimators().iter().map(|it| it.name.as_str()).collect();
-        if let Some(name) = self.names(study).find(|name| !estimators.contains(name)) {
-            return unknown("estimators", name, "estimator", &estimators);
+        if let Some((name, _)) = self.estimators(study).into_iter().find(|(_, position)| position.is_none()) {
+            let known = study.short_names();
+            return unknown(
+                "estimators",
+                name,
+                "estimator",
+                &known.iter().map(String::as_str).collect::<Vec<_>>(),
+            );
         }
         let varies =
             |&key: &Key| study.cells().iter().any(|cell| cell.label(key) != study.cells()[0].label(key));
@@ -62,8 +67,7 @@ impl Choices {
     /// The positions of the estimators to show.
     pub(super) fn shown(&self, study: &Study) -> Vec<usize> {
         let mut shown = Vec::new();
-        for a in self.names(study).filter_map(|name| study.estimators().iter().position(|it| it.name == name))
-        {
+        for a in self.estimators(study).into_iter().filter_map(|(_, position)| position) {
             if !shown.contains(&a) {
                 shown.push(a);
             }
@@ -71,10 +75,20 @@ impl Choices {
         if shown.is_empty() { (0..study.estimators().len()).collect() } else { shown }
     }
 
-    fn names<'a>(&'a self, study: &'a Study) -> impl Iterator<Item = &'a str> {
-        self.estimators.iter().flat_map(|entry| match study.estimators().iter().any(|it| it.name == *entry) {
-            true => vec![entry.as_str()],
-            false => entry.split(',').map(str::trim).collect(),
-        })
+    /// Each name that was given, with its estimator's position if it has one.
+    fn estimators(&self, study: &Study) -> Vec<(&str, Option<usize>)> {
+        let short = study.short_names();
+        let position = |name: &str| {
+            study
+                .estimators()
+                .iter()
+                .position(|it| it.name == name)
+                .or(short.iter().position(|it| it == name))
+        };
+        let names = self.estimators.iter().flat_map(|entry| match position(entry) {
+            Some(_) => vec![entry.as_str()],
+            None => entry.split(',').map(str::trim).collect(),
+        });
+        names.map(|name| (name, position(name))).collect()
     }
 }

@@ -20,7 +20,7 @@ pub struct Grid<'a> {
     pub choices: &'a Choices,
     /// The keys with more than one level, in the study's order.
     pub factors: Vec<Factor>,
-    /// Each estimator's, as plain text.
+    /// Each estimator's short name, as plain text.
     pub names: Vec<String>,
     /// The names that hold maths, each with its LaTeX.
     pub spellings: Vec<(String, String)>,
@@ -60,9 +60,9 @@ impl<'a> Grid<'a> {
     pub fn new(results: &'a Results, choices: &'a Choices) -> Self {
         let factors = results.study.keys().into_iter().map(|key| Factor::new(results, key));
         let mut spellings = Vec::new();
-        let names = results.study.estimators().iter().map(|estimator| {
-            let Some((source, plain)) = maths::spellings(&estimator.name).filter(|_| choices.math) else {
-                return estimator.name.clone();
+        let names = results.study.short_names().into_iter().map(|name| {
+            let Some((source, plain)) = maths::spellings(&name).filter(|_| choices.math) else {
+                return name;
             };
             spellings.push((plain.clone(), source));
             plain

@@ -104,6 +104,12 @@ fn overview(grid: &Grid<'_>) -> Document {
     if grid.cells_with_one_matrix() > 0 {
         document.paragraph(format!("{ONE_MATRIX} To average over several, set matrices = 20 in the design."));
     }
+    if study.short_names().iter().zip(study.estimators()).any(|(short, estimator)| *short != estimator.name) {
+        document.paragraph(
+            "Long formulas are numbered here, and written out in the report's table of estimators. To choose a \
+             label, give the estimator a name.",
+        );
+    }
     let ranked: Vec<Measure> = measures(results).into_iter().filter(|&measure| is_ranked(measure)).collect();
     if !ranked.is_empty() && study.estimators().len() > 1 {
         document.table(scoreboard(grid, &ranked));

@@ -4,7 +4,8 @@ use collinear_sim::{CellResults, Estimate, Events, Key, Mean, Measure, Note, Sta
 
 use super::grid::{Factor, Grid};
 use super::winners::best;
-use super::words::{ONE_MATRIX, capitalised, title};
+use super::words::{ONE_MATRIX, title};
+use crate::analysis::words::capitalised;
 use crate::{Align, Cell, Table, number};
 
 /// The characters that fit across a page in small type, and that a value takes with its SE and without.

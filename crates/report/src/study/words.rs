@@ -2,6 +2,8 @@
 
 use collinear_sim::{Key, Loss, Measure, Quantity};
 
+use crate::analysis::words::capitalised;
+
 /// A heading, and an axis label.
 pub fn title(measure: Measure) -> String {
     match measure {
@@ -71,11 +73,6 @@ pub fn describe(quantity: Quantity) -> (&'static str, &'static str) {
         Quantity::Size => ("subset size", "the chosen number of predictors"),
         _ => ("value", "the quantity of that name"),
     }
-}
-
-pub fn capitalised(text: &str) -> String {
-    let mut letters = text.chars();
-    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 
 /// As a journal would print the key.
