@@ -19,7 +19,7 @@ def diagnose(
     y: str | None = None,
     *,
     formula: str | None = None,
-    progress: bool = True,
+    progress: bool | None = None,
     **options: Unpack[DataOptions],
 ) -> Report:
     """Say whether the predictors are collinear, and which of them cause it.
@@ -45,7 +45,7 @@ def fit(
     loss: Literal["huber", "mm"] | None = None,
     se: Literal["classical", "hc3", "cluster", "hac"] | None = None,
     level: float = 0.95,
-    progress: bool = True,
+    progress: bool | None = None,
     **options: Unpack[FittingOptions],
 ) -> Fit:
     """Fit least squares or a shrinkage method, with validation and errors that suit the rows.
@@ -68,8 +68,9 @@ def fit(
         Least squares' standard errors. The default suits the rows.
     level : float, default=0.95
         The level of least squares' confidence intervals.
-    progress : bool, default=True
-        Whether work of over half a second shows its progress on standard error.
+    progress : bool, optional
+        Whether work of over half a second shows its progress on standard error. By default it does in a
+        terminal or a notebook.
     weights, group, time : str, optional
         The columns of precision weights, of labels for rows that belong together, and of dates or
         periods, which may be several, as in "year,quarter". Groups and a time order are detected unless

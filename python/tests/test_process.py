@@ -70,7 +70,7 @@ except KeyboardInterrupt:
     [
         ("pc.compare(frame, 'y', repeats=1000)", False, True),
         ("pc.compare(frame, 'y', repeats=1000, progress=False)", True, False),
-        ("pc.fit(frame, 'y', method='pls', components='loo')", False, True),
+        ("pc.fit(frame, 'y', method='pls', components='loo', progress=True)", False, True),
         ("pc.PLS('loo').fit(x, y)", True, True),
         ("pc.PLS('loo').fit(x, y)", False, False),
     ],

@@ -97,9 +97,9 @@ fn a_level_is_not_rounded_to_a_whole_percentage() {
 fn rows_without_a_past_are_not_said_to_have_missing_values() {
     let (sandbox, fit) = (classics(), "fit gaps.csv --time t --formula y~lag(x,2)");
     let rows: String = (1..=12).map(|t| format!("{t},{},{}\n", t * t % 7, t * t % 5)).collect();
-    sandbox.write("gaps.csv", &format!("t,x,y\n{rows}"));
+    sandbox.write("gaps.csv", format!("t,x,y\n{rows}"));
     assert_mentions(&sandbox.succeed(fit), &["10 rows, 1 predictor. Dropped 2 rows with no earlier period."]);
-    sandbox.write("gaps.csv", &format!("t,x,y\n{rows}13,1,\n"));
+    sandbox.write("gaps.csv", format!("t,x,y\n{rows}13,1,\n"));
     assert_mentions(&sandbox.succeed(fit), &["1 row with missing values and 2 rows with no earlier period."]);
 }
 

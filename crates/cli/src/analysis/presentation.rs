@@ -27,7 +27,7 @@ impl Format {
         Ok(match self {
             // On a terminal the warnings stand just above, from standard error.
             Self::Text => view.document(Figures::Omit)?.render(Markup::Text),
-            Self::Json => format!("{:#}\n", view.json()),
+            Self::Json => serde_json::to_string_pretty(&view.json())? + "\n",
             Self::Csv => view.table().render(Markup::Csv),
             Self::Markdown => view.annotated(Figures::Omit)?.render(Markup::Markdown),
             Self::Latex => view.annotated(Figures::Omit)?.render(Markup::Latex),
