@@ -30,8 +30,7 @@ impl Data {
         options: DataOptions,
         watcher: impl Fn(Progress) -> ControlFlow<()> + Send + Sync + 'static,
     ) -> Result<Self, Error> {
-        let design = table.design_with(&options.model, &options.for_design());
-        let design = design.map_err(|error| Error::Input(error.message(source.dialect)))?;
+        let design = options.design(table, source.dialect)?;
         Ok(Self(Arc::new(Prepared::new(design, source, options)?.watched(watcher))))
     }
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use collinear_core::{Diagnostics, Fault, Severity};
 use collinear_report::analysis::{Centring, Diagnosis, View, Viewed};
 
+use crate::centring::centring;
 use crate::error::Error;
 use crate::prepared::Prepared;
 use crate::terms;
@@ -28,7 +29,7 @@ impl Diagnosed {
         let diagnosed = Self { data, all_rows, without_outliers, centring: None };
         let rows = diagnosed.decisive().and(diagnosed.data.without_outliers()).unwrap_or(&diagnosed.data);
         let centring =
-            terms::centring(&rows.design, &rows.x, rows.weights.as_deref(), &diagnosed.diagnostics().terms);
+            centring(&rows.design, &rows.x, rows.weights.as_deref(), &diagnosed.diagnostics().terms);
         Ok(Self { centring, ..diagnosed })
     }
 

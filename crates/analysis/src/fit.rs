@@ -8,10 +8,11 @@ use collinear_report::analysis::words::listed_with;
 use collinear_report::analysis::{FitDetails, FitSummary, View, Viewed};
 
 use crate::error::Error;
+use crate::influence::RowMeasures;
 use crate::prepared::Prepared;
-use crate::review::{RowMeasures, review};
+use crate::review::{lone_rows, review};
 use crate::saved::SavedFit;
-use crate::structure::ErrorKind;
+use crate::structure::StandardErrorKind;
 
 /// What to fit, and how to report it.
 #[derive(Clone, Debug)]
@@ -22,7 +23,7 @@ pub struct FitOptions {
     /// A robust loss, for least squares and the ridge family.
     pub loss: Option<Loss>,
     /// Least squares' standard errors; at first, those that suit the rows.
-    pub se: Option<ErrorKind>,
+    pub se: Option<StandardErrorKind>,
     /// The level of its confidence intervals.
     pub level: f64,
 }
@@ -41,7 +42,7 @@ pub struct Fitted {
     fit: Fit,
     details: FitDetails,
     /// Those that least squares shows.
-    errors: Option<ErrorKind>,
+    errors: Option<StandardErrorKind>,
     /// Whether the user asked for `lm`'s assumptions.
     assumes_even_spread: bool,
 }
@@ -73,7 +74,7 @@ impl Fitted {
             }
         };
         let standard_errors =
-            data.structure.standard_errors(errors.unwrap_or(ErrorKind::Classical), dialect)?;
+            data.structure.standard_errors(errors.unwrap_or(StandardErrorKind::Classical), dialect)?;
         let terms: Vec<Range<usize>> =
             data.design.model_terms.iter().map(|term| term.columns.clone()).collect();
         let summarised = || {
@@ -86,7 +87,7 @@ impl Fitted {
         let (mut details, fit) = summarised().map_err(|error| data.explain(error))?;
         details.review = review(&data, &fit, options.loss).map_err(|error| data.explain(error))?;
         let assumes_even_spread =
-            options.se.map_or(data.options.independent, |kind| kind == ErrorKind::Classical);
+            options.se.map_or(data.options.independent, |kind| kind == StandardErrorKind::Classical);
         Ok(Self { data, robust, fit, details, errors, assumes_even_spread })
     }
 
@@ -131,7 +132,10 @@ impl Fitted {
 impl Viewed for Fitted {
     fn with_view<R>(&self, show: impl FnOnce(&dyn View) -> R) -> R {
         let mut subject = self.data.subject(self.data.structure.sentence(self.errors));
-        subject.notes.extend(self.data.structure.caution(self.errors, &self.data.design));
+        if let Some((kind, inference)) = self.errors.zip(self.details.inference()) {
+            subject.notes.extend(self.data.structure.cautions(kind, inference, &self.data.design));
+        }
+        subject.notes.extend(lone_rows(&self.data));
         show(&FitSummary::of(&subject, self.regression(), &self.fit, &self.details))
     }
 }

@@ -1,12 +1,13 @@
 #![doc = include_str!("../README.md")]
 
-mod clues;
+mod centring;
 mod compare;
 mod data;
 mod diagnose;
 mod error;
 mod estimator;
 mod fit;
+mod influence;
 mod options;
 mod partitions;
 mod predict;
@@ -16,6 +17,7 @@ mod saved;
 mod score;
 mod structure;
 mod terms;
+mod weights;
 
 pub use collinear_report::analysis::{Figures, TestScore, View};
 pub use compare::Compared;
@@ -24,11 +26,11 @@ pub use diagnose::Diagnosed;
 pub use error::Error;
 pub use estimator::estimator;
 pub use fit::{FitOptions, Fitted};
+pub use influence::RowMeasures;
 pub use options::{DataOptions, Source};
 pub use partitions::{Partitioned, Summary};
 pub use predict::{Predicted, Predictor};
-pub use review::RowMeasures;
 pub use saved::SavedFit;
 pub use score::score;
-pub use structure::ErrorKind;
+pub use structure::StandardErrorKind;
 pub use {collinear_core, collinear_frame};

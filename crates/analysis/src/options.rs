@@ -1,8 +1,10 @@
 //! Where a table came from, and what the user says about its columns and rows.
 
 use collinear_core::{Folds, Scaling};
-use collinear_frame::{DesignOptions, Model, ReadOptions};
+use collinear_frame::{Design, DesignOptions, Model, ReadOptions, Table};
 use collinear_syntax::Dialect;
+
+use crate::error::Error;
 
 /// Where a table came from, for messages and for the commands that results suggest.
 #[derive(Clone, Debug, Default)]
@@ -77,12 +79,12 @@ impl DataOptions {
         Self::new(Model::Response(column.into()))
     }
 
-    pub(crate) fn for_design(&self) -> DesignOptions {
+    pub(crate) fn design(&self, table: Table, dialect: Dialect) -> Result<Design, Error> {
         let mut options = DesignOptions::default();
         options.reserved.extend(self.weights.clone());
         (options.group, options.time) = (self.group.clone(), self.time.clone());
         (options.skip_lines, options.fill_missing) = (self.skip_lines.clone(), self.fill_missing);
-        options
+        table.design_with(&self.model, &options).map_err(Error::of_table(dialect))
     }
 
     /// Those about the data, with a place for the response if there is none.

@@ -12,7 +12,8 @@ use serde::{Deserialize, Serialize};
 use crate::data::Data;
 use crate::error::Error;
 use crate::options::{DataOptions, Source};
-use crate::prepared::{Prepared, take_weights};
+use crate::prepared::Prepared;
+use crate::weights::take_weights;
 
 /// The columns of a model, as a sample of the table settles them.
 ///
@@ -74,7 +75,7 @@ impl Partitioned {
                 source.dialect.name(option)
             )));
         }
-        Ok(Self { design: design(sample, &source, &options)?, source, options })
+        Ok(Self { design: options.design(sample, source.dialect)?, source, options })
     }
 
     /// Whether both samples gave the model the same columns.
@@ -89,7 +90,7 @@ impl Partitioned {
         wanted.response = self.design.y.is_some();
         wanted.numbers.extend(self.options.weights.clone());
         let rows = self.design.recipe.apply_with(partition, &wanted);
-        let mut rows = rows.map_err(|error| Error::Input(error.message(self.source.dialect)))?;
+        let mut rows = rows.map_err(Error::of_table(self.source.dialect))?;
         let (mut x, mut weights) = (rows.x, rows.numbers.pop());
         let mut y = rows.y.unwrap_or_else(|| vec![0.0; x.nrows()]);
 
@@ -115,7 +116,7 @@ impl Partitioned {
     /// followed by the sample.
     pub fn misfits(&self, joined: Table, name: &str, left_out: &[usize]) -> Result<Vec<usize>, Error> {
         let source = Source { name: name.into(), ..self.source.clone() };
-        let mut design = design(joined, &source, &self.options)?;
+        let mut design = self.options.design(joined, source.dialect)?;
         take_weights(&mut design, &source, &self.options)?;
         Ok(left_out.iter().copied().filter(|row| design.lines.binary_search(row).is_ok()).collect())
     }
@@ -131,9 +132,4 @@ impl Partitioned {
             Prepared::of_moments(design, source, options, summary.moments.clone(), summary.weightless).into(),
         )
     }
-}
-
-fn design(table: Table, source: &Source, options: &DataOptions) -> Result<Design, Error> {
-    let design = table.design_with(&options.model, &options.for_design());
-    design.map_err(|error| Error::Input(error.message(source.dialect)))
 }

@@ -33,11 +33,10 @@ impl<'a> Predictor<'a> {
         let mut options = options.clone();
         let weighted =
             fit.weights.clone().filter(|name| table.names().any(|own| own.eq_ignore_ascii_case(name)));
-        options.numbers.extend(weighted);
-        let mut rows =
-            fit.recipe.apply_with(table, &options).map_err(|error| Error::Input(error.message(dialect)))?;
-        let mut predictor =
-            Self { fit, weights: rows.numbers.pop(), rows, logarithm: fit.recipe.logarithm(), dialect };
+        options.numbers.extend(weighted.clone());
+        let mut rows = fit.recipe.apply_with(table, &options).map_err(Error::of_table(dialect))?;
+        let weights = weighted.and_then(|_| rows.numbers.pop());
+        let mut predictor = Self { fit, weights, rows, logarithm: fit.recipe.logarithm(), dialect };
         let taken = [predictor.headings(), vec!["unusual".into()]].concat();
         predictor
             .rows

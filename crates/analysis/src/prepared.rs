@@ -5,14 +5,15 @@ use std::sync::{Arc, OnceLock};
 
 use collinear_core::faer::Mat;
 use collinear_core::{Error as FitError, Fault, Moments, Outlier, OutlierSearch, Progress, Regression};
-use collinear_frame::{Design, Model, Note, Omission, Values};
+use collinear_frame::{Design, Note, Omission};
 use collinear_report::analysis::words::counted;
 use collinear_report::analysis::{Invocation, Subject, Summarised};
 
 use crate::error::Error;
 use crate::options::{DataOptions, Source};
-use crate::structure::Structure;
+use crate::structure::{Given, Structure};
 use crate::terms;
+use crate::weights::take_weights;
 
 pub(crate) struct Prepared {
     pub source: Source,
@@ -49,7 +50,7 @@ impl Prepared {
     }
 
     fn unsearched(mut design: Design, source: Source, options: DataOptions) -> Result<Self, Error> {
-        Structure::check(&design, &options, source.dialect)?;
+        Given::of(&design, &options).check(source.dialect)?;
         let rows = design.x.nrows();
         let weights = take_weights(&mut design, &source, &options)?;
         let weightless = rows - design.x.nrows();
@@ -68,12 +69,7 @@ impl Prepared {
             outliers: Vec::new(),
             without_outliers: OnceLock::new(),
         };
-        let settled = Structure::settle(
-            &prepared.design,
-            &prepared.regression,
-            &prepared.options,
-            prepared.source.dialect,
-        );
+        let settled = Structure::settle(&prepared.design, &prepared.regression, &prepared.options);
         prepared.structure = settled.map_err(|error| prepared.explain(error))?;
         if prepared.options.horizon.is_some() && prepared.design.y.is_some() && !prepared.structure.has_time()
         {
@@ -177,58 +173,19 @@ impl Prepared {
             (self.weightless > 0)
                 .then(|| format!("Left out {} of weight 0.", counted(self.weightless, "row"))),
         );
-        subject.notes.extend(self.structure.doubt.clone());
+        subject.notes.extend(self.structure.doubt(*dialect));
         self.summarised.iter().fold(subject, Subject::summarised)
     }
 
     /// Puts a solver's error in the terms of the file and of the caller's options.
     pub fn explain(&self, error: FitError) -> Error {
-        let (design, dialect) = (&self.design, self.source.dialect);
-        let cause = match error {
-            FitError::Cancelled => return Error::Cancelled,
-            FitError::PredictorOutOfRange { column, size } => {
-                format!(
-                    "`{}` has a size of {size:e}, too extreme to compute with; change its units",
-                    design.terms[column]
-                )
-            }
-            FitError::SlopeOutOfRange { column } => {
-                format!(
-                    "`{}` and the response differ so much in size that its slope is out of range; change their units",
-                    design.terms[column]
-                )
-            }
-            FitError::Swamped { row, column, value } => format!(
-                "{} {line}, column `{}`: {value:e} is so far out, as are other values beside it, that the other rows are lost in \
-                 its rounding; correct it, or leave it out with {}",
-                design.numbering,
-                design.terms[column],
-                dialect.option("skip_lines", &design.lines[row].to_string()),
-                line = design.lines[row],
-            ),
-            FitError::Wide { .. } => format!("{error}, as in {}", dialect.option("method", "ridge")),
-            FitError::TooFewRows { .. } if design.rows_dropped > 0 => {
-                format!("{error} ({} more were dropped)", design.rows_dropped)
-            }
-            _ => error.to_string(),
-        };
-        let notes = design.notes.iter().map(|note| format!("\nnote: {}", note.message(dialect)));
-        Error::Input(format!("{}: {cause}{}", self.source.name, notes.collect::<String>()))
+        Error::of_fit(error, &self.design, &self.source)
     }
 
-    /// A number that labels a panel's units is no quantity, so it is a predictor only if the formula names it.
+    /// A number that labels units is no quantity, so it is a predictor only if the formula names it.
     fn leave_out_numbered_units(&mut self) {
-        let is_named = |name: &str| {
-            let Model::Formula(formula) = &self.options.model else { return false };
-            let (formula, name) = (formula.to_lowercase(), name.to_lowercase());
-            let continues = |c: char| c.is_alphanumeric() || c == '_' || c == '.';
-            formula.match_indices(&name).any(|(start, _)| {
-                !formula[..start].ends_with(continues)
-                    && !formula[start + name.len()..].starts_with(continues)
-            })
-        };
         let numbering = self.design.side.iter().filter(|column| {
-            column.in_model && !is_named(&column.name) && self.structure.numbers_units(column)
+            column.in_model && !column.is_in_formula && self.structure.numbers_units(column)
         });
         for name in numbering.map(|column| column.name.clone()).collect::<Vec<_>>() {
             self.design.x = Mat::clone(&self.x);
@@ -249,36 +206,4 @@ fn regression(
     let y = design.y.clone().unwrap_or_else(|| vec![0.0; x.nrows()]);
     let regression = Regression::owning(x.clone(), &y, weights.map(<[f64]>::to_vec));
     regression.intercept(design.intercept).scaling(options.scaling).folds(options.folds)
-}
-
-/// The weights, once the rows that have none are out of the design.
-pub(crate) fn take_weights(
-    design: &mut Design,
-    source: &Source,
-    options: &DataOptions,
-) -> Result<Option<Vec<f64>>, Error> {
-    let Some(column) = options.weights.as_deref().and_then(|name| design.side_column(name)) else {
-        return Ok(None);
-    };
-    let Values::Numbers(weights) = &column.values else {
-        return Err(Error::Input(format!(
-            "{}: the weights `{}` are not numbers; name a column of numbers",
-            source.name, column.name
-        )));
-    };
-    if let Some(row) = weights.iter().position(|&weight| weight < 0.0) {
-        let place =
-            format!("{}, {} {}, column `{}`", source.name, design.numbering, design.lines[row], column.name);
-        return Err(Error::Input(format!(
-            "{place}: the weight {} is negative; give one of zero or more",
-            weights[row]
-        )));
-    }
-    let (keep, mut weights): (Vec<bool>, _) =
-        (weights.iter().map(|&weight| weight > 0.0).collect(), weights.clone());
-    if keep.contains(&false) {
-        weights.retain(|&weight| weight > 0.0);
-        design.retain_rows(&keep);
-    }
-    Ok(Some(weights))
 }

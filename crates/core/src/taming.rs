@@ -59,8 +59,7 @@ pub(crate) fn corrected<'a>(problem: &Problem<'a>, tamed: &Tamed<'a>) -> Result<
 
 /// ψ′ over its mean, for each of the tamed problem's rows.
 pub(crate) fn curvatures(loss: Loss, tamed: &Tamed<'_>) -> Vec<f64> {
-    let all: Vec<f64> =
-        tamed.estimate.weights.iter().map(|&weight| loss.curvature_at_weight(weight)).collect();
+    let all: Vec<f64> = tamed.estimate.weights.iter().map(|&weight| loss.curvature(weight)).collect();
     let kept =
         tamed.rows.as_ref().map_or_else(|| all.clone(), |rows| rows.iter().map(|&row| all[row]).collect());
     let mean = kept.iter().sum::<f64>() / kept.len() as f64;
@@ -134,5 +133,7 @@ fn with_response<'a>(
         None => (rows, problem.splits().clone()),
     };
     let data = Reduction::of_rows(rows, problem.data.scales.convention, problem.data.purpose)?;
-    Ok((Problem::new(Arc::new(data), 0, splits, problem.folds), kept))
+    let mut tamed = Problem::new(Arc::new(data), 0, splits, problem.folds);
+    tamed.watcher = problem.watcher.clone();
+    Ok((tamed, kept))
 }

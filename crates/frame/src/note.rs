@@ -123,7 +123,7 @@ pub enum Omission {
     OneLevel,
     /// It identifies rows or samples.
     Identifier,
-    /// It labels the units of a panel.
+    /// It labels the units of a panel, or groups such as schools.
     PanelUnit,
     /// It holds lists, raw bytes or other values that are neither numbers nor text.
     OtherType,
@@ -257,7 +257,7 @@ impl Omission {
             Self::Labels => "holds a different text in every row",
             Self::OneLevel => "holds the same text in every row used",
             Self::Identifier => "identifies rows or samples",
-            Self::PanelUnit => "labels the units of a panel",
+            Self::PanelUnit => "labels the units that the rows belong to",
             Self::OtherType => "holds neither numbers, text nor dates",
         }
     }

@@ -1,6 +1,6 @@
 //! From Python's keywords to the libraries' options.
 
-use collinear_analysis::{DataOptions, ErrorKind, FitOptions};
+use collinear_analysis::{DataOptions, FitOptions, StandardErrorKind};
 use collinear_core::{Estimator, Loss, Method, Scaling};
 use collinear_frame::{DecimalMark, Model, ReadOptions};
 use collinear_report::analysis::words::listed_with;
@@ -97,7 +97,7 @@ impl<'py> Keywords<'py> {
 
     pub fn fitting(&mut self) -> Result<FitOptions> {
         let mut options = FitOptions::default();
-        (options.estimator, options.se) = (self.estimator()?, self.choice("se", &ErrorKind::ALL)?);
+        (options.estimator, options.se) = (self.estimator()?, self.choice("se", &StandardErrorKind::ALL)?);
         (options.loss, options.level) = (self.loss()?, self.level()?);
         Ok(options)
     }

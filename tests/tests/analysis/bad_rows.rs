@@ -122,3 +122,19 @@ fn each_rows_influence_is_what_leaving_it_out_does() {
         assert_eq!(columns(&format!("--method {method}"))[4].len(), 13);
     }
 }
+
+#[test]
+fn a_row_that_sets_a_slope_by_itself_is_said_to() {
+    let sandbox = crate::classics();
+    sandbox.write("typo.csv", sandbox.read("hald.csv").replace(",52,6,", ",520,6,"));
+    sandbox.succeed("fit typo.csv -y y --residuals rows.csv");
+    let cook: f64 =
+        sandbox.read("rows.csv").lines().nth(5).unwrap().split(',').nth(4).unwrap().parse().unwrap();
+    assert!(cook > 1.0);
+    assert_eq!(json(&sandbox, "fit typo.csv -y y")["without_outliers"]["decisive"], true);
+
+    sandbox.write("lone.csv", "x,mark,y\n8,0,6.6\n8,1,5.8\n8,0,7.7\n19,0,9.5\n8,0,8.8\n8,0,8.5\n8,0,7\n");
+    let warnings = json(&sandbox, "fit lone.csv -y y")["warnings"].to_string();
+    assert_mentions(&warnings, &["slope of x rests on line 5 alone"]);
+    assert!(!warnings.contains("other slope"));
+}

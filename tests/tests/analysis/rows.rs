@@ -43,7 +43,7 @@ fn replicated_spectra_of_noise_predict_nothing_with_or_without_their_label() {
 }
 
 #[test]
-fn a_series_is_found_by_its_dates_or_its_year_and_month_and_is_doubted_without_them() {
+fn a_series_is_found_by_its_dates_or_its_year_and_month_or_by_the_order_of_its_rows() {
     let (sandbox, mut draw, mut error) = (classics(), uniforms(1), 0.0);
     let row = |t: usize| {
         error = 0.9 * error + draw();
@@ -80,10 +80,17 @@ fn a_series_is_found_by_its_dates_or_its_year_and_month_and_is_doubted_without_t
 
     sandbox.write("bare.csv", rows.iter().fold("x,y".to_owned(), |text, row| text + "\n" + &row.2));
     let bare = json(&sandbox, "fit bare.csv -y y");
-    assert_eq!(bare["validation"], "random");
-    assert_mentions(&bare["warnings"].to_string(), &["from each row to the next", "--time"]);
-    assert_mentions(&sandbox.fail(2, "fit bare.csv -y y --se hac"), &["--se hac needs times", "--time"]);
-    assert_mentions(&sandbox.fail(2, "fit bare.csv -y y --horizon 2"), &["--horizon needs a time order"]);
+    assert_eq!(bare["validation"], "time");
+    let errors = |fit: &serde_json::Value| numbers(&fit["coefficients"], "std_error");
+    assert_close(&errors(&bare), &errors(&fits[0]), 1e-9);
+
+    scatter(&sandbox, "mixed.csv", "x,y", &rows.iter().map(|row| row.2.clone()).collect::<Vec<_>>());
+    assert_eq!(json(&sandbox, "fit mixed.csv -y y")["validation"], "random");
+    assert_mentions(
+        &sandbox.fail(2, "fit mixed.csv -y y --se cluster"),
+        &["--se cluster needs groups", "--group"],
+    );
+    assert_mentions(&sandbox.fail(2, "fit mixed.csv -y y --horizon 2"), &["--horizon needs a time order"]);
 }
 
 #[test]
@@ -117,6 +124,60 @@ fn a_panel_is_clustered_and_its_numbered_units_are_no_predictor() {
 }
 
 #[test]
+fn nothing_is_held_out_that_has_a_level_of_its_own() {
+    let (sandbox, mut draw, mut rows) = (classics(), uniforms(6), Vec::new());
+    let shocks: Vec<f64> = (0..8).map(|_| draw()).collect();
+    for firm in 1..=60 {
+        let (level, drift) = (5.0 * draw(), 0.1 * draw());
+        for (year, shock) in (0..8).zip(&shocks) {
+            let x = draw();
+            let y = x + level + drift * f64::from(year) + 0.1 * (shock + draw());
+            rows.push(format!("{firm},firm {firm},{},{x},{y}", 1990 + year));
+        }
+    }
+    scatter(&sandbox, "panel.csv", "firm,name,year,x,y", &rows);
+    for (model, validation) in [
+        ("y~x+name", "time"),
+        ("y~x+factor(firm)", "time"),
+        ("y~x+name --group firm --time year", "time"),
+        ("y~x+factor(firm) --group firm", "random"),
+        ("y~x+name+factor(year)", "random"),
+    ] {
+        let fit = json(&sandbox, &format!("fit panel.csv --formula {model}"));
+        assert_eq!(
+            (fit["se"].as_str(), fit["validation"].as_str()),
+            (Some("cluster"), Some(validation)),
+            "{model}"
+        );
+    }
+    // The firms' levels have an SD of 2.9, which a model of new firms would have to miss.
+    let compared = json(&sandbox, "compare panel.csv --formula y~x+name");
+    assert!(numbers(&compared["methods"], "cv_rmse")[0] < 0.5);
+}
+
+#[test]
+fn groups_are_found_under_any_label_that_names_them() {
+    let (sandbox, mut draw, mut rows) = (classics(), uniforms(7), Vec::new());
+    for site in 0..40 {
+        let (own_x, own_y) = (draw(), 0.4 * draw());
+        rows.extend((0..30).map(|_| (1000 + site * site, format!("{own_x},{}", own_x + own_y + draw()))));
+    }
+    let errors = |arguments: &str| numbers(&json(&sandbox, arguments)["coefficients"], "std_error");
+    for (label, prefix, model) in [
+        ("site_id", "s", "--formula y~x"),
+        ("place", "s", "--formula y~x"),
+        ("sch", "", "--formula y~x"),
+        ("school", "", "-y y"),
+    ] {
+        let rows: Vec<String> = rows.iter().map(|(site, rest)| format!("{prefix}{site},{rest}")).collect();
+        scatter(&sandbox, "sites.csv", &format!("{label},x,y"), &rows);
+        let given = errors(&format!("fit sites.csv -y y --group {label}"));
+        assert_eq!(errors(&format!("fit sites.csv {model}")), given, "{label}");
+        assert!(given[1] > 1.7 * errors("fit sites.csv --formula y~x --independent")[1]);
+    }
+}
+
+#[test]
 fn repeated_measures_are_a_panel_despite_uneven_times_and_a_missing_unit() {
     let (sandbox, mut draw, mut rows) = (classics(), uniforms(4), Vec::new());
     for chick in (1..=21).filter(|&chick| chick != 7) {
@@ -134,7 +195,10 @@ fn repeated_measures_are_a_panel_despite_uneven_times_and_a_missing_unit() {
     let known: Vec<bool> =
         numbers(&fixed["coefficients"], "std_error").iter().map(|se| se.is_finite()).collect();
     assert_eq!(known, (0..21).map(|term| term == 1).collect::<Vec<_>>());
-    assert_mentions(&fixed["warnings"].to_string(), &["levels of ring have no standard errors"]);
+    assert_mentions(
+        &fixed["warnings"].to_string(),
+        &["no standard error: the intercept and 19 levels of ring"],
+    );
     assert_mentions(&sandbox.run("fit chicks.csv --formula y~chick --group age").stderr, &["only 4 groups"]);
     assert_eq!(
         json(&sandbox, "fit chicks.csv --formula y~age --group ring --independent --se cluster")["validation"],

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use collinear_analysis::{Data, DataOptions, ErrorKind, FitOptions, Predictor, Source, View};
+use collinear_analysis::{Data, DataOptions, FitOptions, Predictor, Source, StandardErrorKind, View};
 use collinear_frame::{ApplyOptions, Model, ReadOptions, Table};
 use serde_json::Value;
 
@@ -68,16 +68,18 @@ fn grunfeld(path: &Path) -> Result<String> {
     let data = load(path, "inv ~ value + capital", |_| ())?;
     for (se, expected) in [
         (None, [20.4252, 0.01589434, 0.08496711]),
-        (Some(ErrorKind::Hc3), [14.0135, 0.007162666, 0.05850987]),
-        (Some(ErrorKind::Classical), [9.511676, 0.00583571, 0.0254758]),
+        (Some(StandardErrorKind::Hc3), [14.0135, 0.007162666, 0.05850987]),
+        (Some(StandardErrorKind::Classical), [9.511676, 0.00583571, 0.0254758]),
     ] {
         let mut options = FitOptions::default();
         options.se = se;
         digits(&column(&data.fit(&options)?.json(), "std_error"), &expected, 5.5)?;
     }
     let all = load(path, "inv ~ .", |_| ())?.fit(&FitOptions::default())?.json();
+    let terms: Vec<&Value> =
+        all["coefficients"].as_array().into_iter().flatten().map(|it| &it["term"]).collect();
     ensure!(
-        all["shape"] == "panel" && all["coefficients"][1]["term"] != "firm",
+        all["shape"] == "panel" && terms == ["(Intercept)", "year", "value", "capital"],
         "the firm's number is a predictor"
     );
     Ok("a panel, with errors clustered by firm".into())

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use clap::Args;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-use collinear_analysis::{ErrorKind, FitOptions};
+use collinear_analysis::{FitOptions, StandardErrorKind};
 use collinear_core::{Loss, Method};
 use collinear_syntax::Dialect;
 
@@ -33,7 +33,7 @@ pub struct MethodOptions {
     loss: Option<String>,
     /// Least squares' standard errors [default: those that suit the rows]
     #[arg(long, value_name = "KIND", value_parser = error_kinds(), ignore_case = true)]
-    se: Option<ErrorKind>,
+    se: Option<StandardErrorKind>,
     /// The level of least squares' confidence intervals
     #[arg(long, default_value = "0.95", value_parser = level)]
     level: f64,
@@ -64,15 +64,15 @@ fn methods() -> PossibleValuesParser {
     PossibleValuesParser::new(Method::ALL.iter().map(value))
 }
 
-fn error_kinds() -> impl TypedValueParser<Value = ErrorKind> {
+fn error_kinds() -> impl TypedValueParser<Value = StandardErrorKind> {
     let kind = |name: String| {
-        ErrorKind::ALL
+        StandardErrorKind::ALL
             .into_iter()
             .find(|kind| kind.0.eq_ignore_ascii_case(&name))
             .map(|kind| kind.1)
             .ok_or("unknown")
     };
-    PossibleValuesParser::new(ErrorKind::ALL.map(|(name, _)| name)).try_map(kind)
+    PossibleValuesParser::new(StandardErrorKind::ALL.map(|(name, _)| name)).try_map(kind)
 }
 
 pub fn level(text: &str) -> Result<f64, &'static str> {

@@ -5,6 +5,7 @@ use std::ops::Range;
 use faer::{Mat, MatMut};
 
 use super::sandwich::{Meat, StandardErrors};
+use super::support::Support;
 use crate::error::{Error, Undefined};
 use crate::numeric::distributions::{f_tail, t_critical};
 use crate::numeric::linalg::product;
@@ -19,8 +20,10 @@ use crate::solver::Factor;
 pub struct Coefficient {
     /// The estimate.
     pub estimate: f64,
-    /// Its standard error; NaN for one group's own level, where errors are clustered.
+    /// Its standard error; NaN if it rests on one group or period.
     pub std_error: f64,
+    /// How many groups or periods that rests on.
+    pub support: Support,
     /// Its variance inflation factor among the predictors kept; `None` for the intercept.
     pub vif: Option<f64>,
     df: f64,
@@ -132,6 +135,7 @@ pub(crate) fn infer(
     let coefficient = |row: usize| Coefficient {
         estimate: fit.coefficients[row],
         std_error: sigma * factor.deviation(row) * ratios.as_ref().map_or(1.0, |ratios| ratios[row]),
+        support: sampling.meat.as_ref().map_or(Support::Ample, |meat| meat.support(row)),
         vif: row.checked_sub(1).map(|j| factor.vif(scales, j)),
         df,
     };
@@ -173,10 +177,8 @@ impl Sampling<'_> {
     fn directions(&self, rows: &[usize]) -> Mat<f64> {
         let mut directions = self.factor.directions(rows);
         for (i, &row) in rows.iter().enumerate() {
-            let correction = self.meat.as_ref().and_then(|meat| meat.corrections.get(row));
-            correction.into_iter().for_each(|correction| {
-                directions.row_mut(i).iter_mut().for_each(|entry| *entry *= correction.sqrt())
-            });
+            let root = self.meat.as_ref().map_or(1.0, |meat| meat.correction(row).sqrt());
+            directions.row_mut(i).iter_mut().for_each(|entry| *entry *= root);
         }
         directions
     }

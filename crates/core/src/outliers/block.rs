@@ -21,8 +21,9 @@ const RIDGE: f64 = 1e-10;
 const LEAST_VIF: f64 = 2.0;
 /// Among so few rows, the bad ones can hide that they do.
 const FEW_ROWS: usize = 100;
-/// The shares of a standard deviation below which a predictor's and a response's residuals are rounding.
-const FLOORS: (f64, f64) = (1e-3, 1e-6);
+/// The shares of a standard deviation below which residuals are rounding.
+const PREDICTOR_FLOOR: f64 = 1e-3;
+const RESPONSE_FLOOR: f64 = 1e-6;
 
 pub(super) struct Block<'a> {
     /// The sheet's columns, near unit scale.
@@ -161,8 +162,8 @@ impl Model for Block<'_> {
                 .iter_mut()
                 .zip(self.weights.unwrap_or_default())
                 .for_each(|(it, weight)| *it /= weight.sqrt());
-            let floor =
-                if is_response(place) { FLOORS.1 } else { FLOORS.0 } * lengths[place] / (rows as f64).sqrt();
+            let floor = if is_response(place) { RESPONSE_FLOOR } else { PREDICTOR_FLOOR } * lengths[place]
+                / (rows as f64).sqrt();
             Residuals {
                 column: self.columns[place],
                 errors,

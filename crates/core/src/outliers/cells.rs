@@ -14,7 +14,7 @@ pub(super) const LEAST_CODE: f64 = -9.0;
 
 /// A cell of the sheet that is to blame for its row.
 #[derive(Clone)]
-pub(super) struct Finding {
+pub(super) struct Blame {
     pub row: usize,
     pub column: usize,
     pub fault: Fault,
@@ -34,7 +34,7 @@ pub(super) struct Profile {
     pub spread: f64,
     /// Whether it takes at most two values, as a category's columns do. Neither is then far out.
     pub is_indicator: bool,
-    pub findings: Vec<Finding>,
+    pub findings: Vec<Blame>,
 }
 
 impl Profile {
@@ -107,7 +107,7 @@ impl Profile {
                 _ => Fault::FarValue,
             };
             let (error, others) = (value - centre, Vec::new());
-            Some(Finding {
+            Some(Blame {
                 row,
                 column,
                 fault,
@@ -127,13 +127,13 @@ fn only_other_value(values: &[f64], common: f64) -> Option<f64> {
     values.iter().all(|&value| value == common || value == other).then_some(other)
 }
 
-fn two_valued_codes(values: &[f64], column: usize, common: f64, other: f64) -> Vec<Finding> {
+fn two_valued_codes(values: &[f64], column: usize, common: f64, other: f64) -> Vec<Blame> {
     let (code, expected) = (common.min(other), common.max(other));
     if impossible_code(values).is_none() {
         return Vec::new();
     }
     let (fault, error, distance) = (Fault::MissingCode, code - expected, f64::MAX);
-    let finding = |row| Finding { row, column, fault, error, expected, distance, others: Vec::new() };
+    let finding = |row| Blame { row, column, fault, error, expected, distance, others: Vec::new() };
     (0..values.len()).filter(|&row| values[row] == code).map(finding).collect()
 }
 

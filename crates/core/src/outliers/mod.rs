@@ -2,12 +2,14 @@
 //!
 //! The search is about the data, and not about one fit. It looks at each variable alone (`cells`),
 //! and then at what the other variables leave unexplained of it (`unmask`, with the models in
-//! `block` and `kernel`). One rule, in `tail`, judges both. A large table is judged on a sample,
+//! `block` and `kernel`). One rule, in `tail`, judges both. A small table also gets a robust start
+//! (`masked`). A large table is judged on a sample,
 //! together with the rows that one pass finds unlike that sample (`screen`).
 
 mod block;
 mod cells;
 mod kernel;
+mod masked;
 mod replicates;
 mod screen;
 mod search;

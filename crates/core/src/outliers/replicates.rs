@@ -4,9 +4,10 @@ use super::search::{Search, unit};
 
 /// Among more rows than this, the degrees of freedom are ample with or without the copies.
 const MOST_ROWS: usize = 400;
-/// The squared distance within which two rows are copies, as a share of the usual one: with the
-/// same response, and otherwise.
-const CLOSE: (f64, f64) = (0.1, 0.005);
+/// The squared distance within which two rows are copies, as a share of the usual one,
+const CLOSE: f64 = 0.005;
+/// and the same if they share their response.
+const CLOSE_IF_TIED: f64 = 0.1;
 
 /// For each row of the sheet, the first row that it repeats, or itself. `None` if few are copies.
 pub(super) fn originals(search: &Search) -> Option<Vec<usize>> {
@@ -19,9 +20,9 @@ pub(super) fn originals(search: &Search) -> Option<Vec<usize>> {
     };
     let is_copy = |a: usize, b: usize| {
         let share = match sheet.response().map(|j| square(j, a, b)) {
-            Some(0.0) => CLOSE.0,
-            Some(square) if square > CLOSE.1 => return false,
-            _ => CLOSE.1,
+            Some(0.0) => CLOSE_IF_TIED,
+            Some(square) if square > CLOSE => return false,
+            _ => CLOSE,
         };
         let mut left = 2.0 * share * sheet.predictors as f64;
         (0..sheet.predictors).all(|j| {

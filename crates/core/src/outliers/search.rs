@@ -6,11 +6,12 @@ use faer::Mat;
 use rayon::prelude::*;
 
 use super::block::Block;
-use super::cells::{Finding, Profile, excuse_levels};
+use super::cells::{Blame, Profile, excuse_levels};
 use super::kernel::Kernel;
+use super::masked;
 use super::sheet::{MOST_REGRESSORS, ROWS_PER_REGRESSOR, Sheet, Source, grain};
 use super::tail::{Frame, improbable_among};
-use super::unmask::{Residuals, Trial};
+use super::unmask::{Model, Residuals, Trial};
 use super::{Fault, Outlier};
 
 /// Up to this many predictors are all judged by each other. More are taken in runs of neighbours.
@@ -36,7 +37,7 @@ pub(super) struct Search {
     pub unexplained: Vec<bool>,
     /// The response's residuals from least squares, where that was fitted.
     pub residuals: Option<Residuals>,
-    findings: Vec<Finding>,
+    findings: Vec<Blame>,
 }
 
 impl Search {
@@ -47,7 +48,7 @@ impl Search {
         let columns = (0..width).into_par_iter().with_min_len(grain(sheet.rows()));
         let mut profiles: Vec<Profile> = columns.map(|j| Profile::new(&sheet, j, limit)).collect();
         excuse_levels(&sheet, &mut profiles);
-        let findings: Vec<Finding> = profiles.iter_mut().flat_map(|it| it.findings.drain(..)).collect();
+        let findings: Vec<Blame> = profiles.iter_mut().flat_map(|it| it.findings.drain(..)).collect();
         let mut is_far = vec![false; sheet.rows()];
         findings.iter().for_each(|finding| is_far[finding.row] = true);
         let rows: Vec<usize> = (0..sheet.rows()).filter(|&row| !is_far[row]).collect();
@@ -126,9 +127,14 @@ impl Search {
         let (p, population) = (self.sheet.predictors, self.frame.population);
         let response = self.sheet.response().filter(|&column| self.is_judged(column));
         let margin = if self.is_tall() && p <= JOINT_WIDTH { 1.0 } else { RUN_MARGIN };
-        let limits = (improbable_among(population), margin * improbable_among(population * p));
-        let trial = Trial { values: self.values.as_ref(), response, frame: self.frame, limits };
-        let mut found: Vec<Finding> = Vec::new();
+        let trial = Trial {
+            values: self.values.as_ref(),
+            response,
+            frame: self.frame,
+            response_limit: improbable_among(population),
+            predictor_limit: margin * improbable_among(population * p),
+        };
+        let mut found: Vec<Blame> = Vec::new();
         if !self.is_joint() {
             let runs = self.runs().into_par_iter().with_min_len(grain(self.rows.len() * RUN_WIDTH));
             let blocks = runs.map(|run| self.block(run, None)).filter(Block::has_pattern);
@@ -137,7 +143,7 @@ impl Search {
         let mut unexplained = vec![false; self.rows.len()];
         found.iter().for_each(|finding| unexplained[finding.row] = true);
         let (mut responses, mut residuals) = match response {
-            Some(_) if self.is_tall() => trial.run(&self.block(0..p, response)),
+            Some(column) if self.is_tall() => self.by_least_squares(&trial, column),
             Some(column) => (self.by_ridge(&trial, column, &unexplained), Vec::new()),
             None => Default::default(),
         };
@@ -154,7 +160,18 @@ impl Search {
         self.residuals = residuals.pop().filter(|it| Some(it.column) == response);
     }
 
-    fn by_ridge(&self, trial: &Trial<'_>, column: usize, unexplained: &[bool]) -> Vec<Finding> {
+    fn by_least_squares(&self, trial: &Trial<'_>, column: usize) -> (Vec<Blame>, Vec<Residuals>) {
+        let block = self.block(0..column, Some(column));
+        let first = trial.run(&block);
+        let (x, y) = (self.values.subcols(0, column), self.values.col_as_slice(column));
+        let second = masked::rejected(x, y, self.weights.as_deref()).map(|aside| {
+            let residuals = block.residuals(&aside);
+            trial.settle(&block, aside, residuals)
+        });
+        second.filter(|second| second.0.len() > first.0.len().max(1)).unwrap_or(first)
+    }
+
+    fn by_ridge(&self, trial: &Trial<'_>, column: usize, unexplained: &[bool]) -> Vec<Blame> {
         let rows: Vec<usize> = (0..self.rows.len()).filter(|&row| !unexplained[row]).collect();
         let count = if rows.len() > LEAST_ROWS { rows.len().div_ceil(BATCH) } else { 0 };
         let in_batch = |first: usize| {
@@ -166,7 +183,7 @@ impl Search {
             let frame = Frame { bulk: batch.len(), population: batch.len() };
             let trial = Trial { values, frame, ..*trial };
             let (findings, _) = trial.run(&Kernel::new(values, weights));
-            findings.into_iter().map(move |finding| Finding { row: batch[finding.row], ..finding })
+            findings.into_iter().map(move |finding| Blame { row: batch[finding.row], ..finding })
         };
         (0..count).into_par_iter().flat_map_iter(in_batch).collect()
     }
@@ -177,13 +194,13 @@ impl Search {
 
     /// One outlier for each row with a finding. The sheet holds these `rows` of the `source`.
     pub fn outliers(mut self, source: Source<'_>, rows: &[usize]) -> Vec<Outlier> {
-        let is_code = |finding: &Finding| finding.fault == Fault::MissingCode;
+        let is_code = |finding: &Blame| finding.fault == Fault::MissingCode;
         self.findings.sort_by(|a, b| {
             (rows[a.row], is_code(b)).cmp(&(rows[b.row], is_code(a))).then(b.distance.total_cmp(&a.distance))
         });
         let variables = &self.sheet.variables;
-        let outlier = |findings: &[Finding]| {
-            let Finding { row, column, fault, expected, distance, ref others, .. } = findings[0];
+        let outlier = |findings: &[Blame]| {
+            let Blame { row, column, fault, expected, distance, ref others, .. } = findings[0];
             let others = others.iter().copied().chain(findings[1..].iter().map(|finding| finding.column));
             Outlier {
                 row: rows[row],

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::Variable;
 use super::tail::{Frame, count_of};
-use crate::error::Error;
+use crate::error::{Error, check_length};
 
 /// A table of no more cells than this is judged whole.
 const WHOLE_CELLS: usize = 1 << 18;
@@ -32,13 +32,11 @@ impl Source<'_> {
     pub fn count_rows(&self) -> Result<usize, Error> {
         let expected = self.x.nrows();
         for (what, values) in [("y", self.y), ("weights", self.weights)] {
-            if let Some(found) = values.map(<[f64]>::len).filter(|&found| found != expected) {
-                return Err(Error::Shape { what, found, expected });
-            }
+            check_length(what, values.map_or(expected, <[f64]>::len), expected)?;
         }
         let Some(weights) = self.weights else { return Ok(expected) };
-        match weights.iter().find(|weight| !(0.0..f64::INFINITY).contains(*weight)) {
-            Some(&value) => Err(Error::Parameter { name: "weight", value, allowed: "finite and 0 or more" }),
+        match weights.iter().position(|weight| !(0.0..f64::INFINITY).contains(weight)) {
+            Some(row) => Err(Error::Weight { row, value: weights[row] }),
             None => Ok(weights.iter().filter(|&&weight| weight > 0.0).count()),
         }
     }

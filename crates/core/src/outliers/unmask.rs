@@ -6,7 +6,7 @@
 use faer::MatRef;
 
 use super::Fault;
-use super::cells::Finding;
+use super::cells::Blame;
 use super::tail::{Frame, Standard, Tail, Test, count_of, exceeds, normal_limit, quick_spread, sum_of};
 use crate::simd;
 
@@ -15,6 +15,9 @@ const RESPONSE: Standard = Standard { gap: 1.5, share: 0.25 };
 const PREDICTOR: Standard = Standard { gap: 3.0, share: 1.0 };
 /// An improbable response also decides the result if it moves the fit by this many standard errors.
 const DECISIVE_SHIFT: f64 = 2.0;
+/// So many such responses on one side of the fit are a cluster.
+const SMALLEST_CLUSTER: usize = 4;
+const LARGEST_CLUSTER: usize = 15;
 const ROUNDS: usize = 5;
 /// Two columns explain a row equally well if their χ² differ by less than this.
 const TIE: f64 = 6.0;
@@ -50,13 +53,15 @@ pub(super) struct Trial<'a> {
     pub values: MatRef<'a, f64>,
     pub response: Option<usize>,
     pub frame: Frame,
-    /// The normal deviates that are improbable among the responses, and among the predictors' cells.
-    pub limits: (f64, f64),
+    /// The normal deviate that is improbable among the responses,
+    pub response_limit: f64,
+    /// and among the predictors' cells.
+    pub predictor_limit: f64,
 }
 
 impl Trial<'_> {
     /// The rows that the `model` cannot explain, and its residuals without them.
-    pub fn run(&self, model: &impl Model) -> (Vec<Finding>, Vec<Residuals>) {
+    pub fn run(&self, model: &impl Model) -> (Vec<Blame>, Vec<Residuals>) {
         let rows = self.values.nrows();
         let mut aside = vec![false; rows];
         let mut residuals = model.residuals(&aside);
@@ -72,7 +77,17 @@ impl Trial<'_> {
             suspects.into_iter().for_each(|row| aside[row] = true);
             residuals = model.residuals(&aside);
         }
-        let mut round = 0;
+        self.settle(model, aside, residuals)
+    }
+
+    /// The same from the rows that are set `aside` at first, and the `residuals` of a fit without them.
+    pub fn settle(
+        &self,
+        model: &impl Model,
+        mut aside: Vec<bool>,
+        mut residuals: Vec<Residuals>,
+    ) -> (Vec<Blame>, Vec<Residuals>) {
+        let (rows, mut round) = (aside.len(), 0);
         loop {
             let (mut guilty, spreads) = self.judge(&residuals, model.coefficients());
             if round > 1 {
@@ -114,7 +129,7 @@ impl Trial<'_> {
         let judge = |it: &Residuals| {
             let is_response = Some(it.column) == self.response;
             let (standard, limit) =
-                if is_response { (RESPONSE, self.limits.0) } else { (PREDICTOR, self.limits.1) };
+                if is_response { (RESPONSE, self.response_limit) } else { (PREDICTOR, self.predictor_limit) };
             let spread = quick_spread(&it.scores[..self.frame.bulk], 0.0).max(it.floor);
             if !it.is_predictable || count_of(&it.scores, |score| score.abs() > 0.7 * limit * spread) == 0 {
                 return spread;
@@ -125,13 +140,23 @@ impl Trial<'_> {
             let spread = tail.spread(count);
             let mut named: Vec<usize> = tail.places().take(count).collect();
             if is_response {
+                let shift = |row: usize| it.scores[row] / spread * it.odds[row].sqrt();
                 let decides = |&(rank, row): &(usize, usize)| {
-                    (it.scores[row] / spread).abs() * it.odds[row].sqrt() >= DECISIVE_SHIFT
+                    shift(row).abs() >= DECISIVE_SHIFT
                         && tail.is_improbable(rank, count.max(1))
                         && tail.is_beyond_skew(rank)
                 };
                 named.extend(tail.places().enumerate().skip(count).filter(decides).map(|(_, row)| row));
                 self.excuse_uneven_spread(it, &mut named, spread);
+                // Neither skewness nor a wider spread explains several rows that each pull the same way.
+                let is_cluster = |&k: &usize| {
+                    let pulls =
+                        |side: f64| tail.places().take(k).all(|row| side * shift(row) >= DECISIVE_SHIFT);
+                    (pulls(1.0) || pulls(-1.0)) && tail.is_improbable(k - 1, k)
+                };
+                let most = tail.places().count().min(self.frame.bulk / 5).min(LARGEST_CLUSTER);
+                let cluster = (SMALLEST_CLUSTER..=most).rfind(is_cluster).unwrap_or(0);
+                named.extend(tail.places().take(cluster));
             }
             named.into_iter().for_each(|row| guilty[row] = true);
             spread
@@ -171,12 +196,12 @@ impl Trial<'_> {
             let place = rows.partition_point(|&other| driver(choice, other) < driver(choice, row));
             let neighbours = &rows[place.saturating_sub(width / 2).min(rows.len() - width)..][..width];
             let variance = neighbours.iter().map(|&other| scores[other].powi(2)).sum::<f64>() / width as f64;
-            exceeds(scores[row] / variance.sqrt(), width as f64, self.limits.0)
+            exceeds(scores[row] / variance.sqrt(), width as f64, self.response_limit)
         });
     }
 
     /// The cell whose correction leaves the row most ordinary.
-    fn blame(&self, row: usize, residuals: &[Residuals], spreads: &[f64]) -> Finding {
+    fn blame(&self, row: usize, residuals: &[Residuals], spreads: &[f64]) -> Blame {
         let evidence = |k: usize| (residuals[k].scores[row] / spreads[k]).powi(2).min(f64::MAX);
         let mut order: Vec<usize> = (0..residuals.len()).collect();
         order.sort_by(|&a, &b| evidence(b).total_cmp(&evidence(a)));
@@ -188,7 +213,7 @@ impl Trial<'_> {
         // Among equals the response comes first: it has errors of its own.
         order.sort_by_key(|&k| Some(residuals[k].column) != self.response);
         let (column, error) = (residuals[order[0]].column, residuals[order[0]].errors[row]);
-        Finding {
+        Blame {
             row,
             column,
             fault: if Some(column) == self.response { Fault::LargeResidual } else { Fault::BreaksPattern },

@@ -8,6 +8,8 @@ use super::start::Start;
 use crate::error::Failure;
 
 const MAX_STEPS: usize = 2000;
+/// A fit that is exact in most rows passes through those within this many times the floor of the scale.
+const EXACT: f64 = 1e3;
 
 /// A robust fit. Each vector has an entry for every row given, with 0 as the weight of one left out.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -29,9 +31,9 @@ pub struct Estimate {
     /// `variance` as its s², so any filter on them is that filter on the robust fit.
     pub pseudo_response: Vec<f64>,
     /// s·ψ/mean ψ′ itself.
-    pub pseudo_residuals: Vec<f64>,
+    pub(crate) pseudo_residuals: Vec<f64>,
     /// The rows of robustness weight 0 that are also far out among the predictors.
-    pub remote: Vec<usize>,
+    pub(crate) remote: Vec<usize>,
     /// Whether the reweighting settled.
     pub converged: bool,
 }
@@ -59,6 +61,14 @@ impl Robust {
             Loss::Mm => start.find(problem, basis, fit),
         };
         estimate.converged = fit.iterate(&basis.sample, stage(loss), MAX_STEPS, SETTLED) && started;
+        if fit.is_exact(&basis.sample) {
+            // Where most responses are equal, the slopes would decay towards 0 and never reach it.
+            let dust = EXACT * basis.sample.floor * (basis.rows.len() as f64).sqrt();
+            if fit.coefficients.iter().all(|b| b.abs() <= dust) {
+                fit.coefficients.fill(0.0);
+                fit.begin(&basis.sample);
+            }
+        }
         estimate.intercept = basis.in_data_units(&fit.coefficients, problem.intercept, &mut estimate.slopes);
         self.summarise(loss, problem)
     }
@@ -98,9 +108,9 @@ impl Robust {
     fn summarise(&mut self, loss: Loss, problem: &Problem<'_>) -> Result<&Estimate, Failure> {
         let Self { basis, fit, estimate, .. } = self;
         let (sample, rows) = (&basis.sample, basis.rows.len() as f64);
-        let exact = fit.scale <= 4.0 * sample.floor;
+        let exact = fit.is_exact(sample);
         fit.reweigh(stage(loss));
-        let curvatures = fit.residuals.iter().map(|e| loss.curvature(e / fit.scale));
+        let curvatures = fit.residuals.iter().map(|e| loss.curvature(loss.weight(e / fit.scale)));
         let mean = curvatures.clone().sum::<f64>() / rows;
         let spread = curvatures.map(|curvature| (curvature - mean).powi(2)).sum::<f64>() / (rows - 1.0);
         estimate.correction = 1.0 + sample.width as f64 / rows * spread / (mean * mean);
@@ -114,11 +124,13 @@ impl Robust {
         let mut squares = 0.0;
         for (i, &row) in basis.rows.iter().enumerate() {
             let residual = fit.residuals[i];
-            let weight = if exact { f64::from(residual.abs() <= 1e3 * sample.floor) } else { fit.weights[i] };
+            let weight =
+                if exact { f64::from(residual.abs() <= EXACT * sample.floor) } else { fit.weights[i] };
             let tamed = if exact { 0.0 } else { weight * residual / mean };
             let in_data_units = basis.response.spread / basis.roots[i];
             // Subtracting a wild residual from its response would leave only rounding.
             let fitted = match weight > 0.5 {
+                true if exact => problem.y[row],
                 true => problem.y[row] - residual * in_data_units,
                 false => {
                     estimate.intercept

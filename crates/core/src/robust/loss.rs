@@ -53,21 +53,10 @@ impl Loss {
     }
 
     /// ψ′(u), from the robustness weight ψ(u)/u.
-    pub(crate) fn curvature_at_weight(self, weight: f64) -> f64 {
+    pub(crate) fn curvature(self, weight: f64) -> f64 {
         match self {
             Self::Huber => f64::from(weight >= 1.0),
             Self::Mm => weight.sqrt() * (5.0 * weight.sqrt() - 4.0),
-        }
-    }
-
-    /// ψ′(u).
-    pub(super) fn curvature(self, u: f64) -> f64 {
-        match self {
-            Self::Huber => f64::from(u.abs() <= HUBER),
-            Self::Mm => {
-                let square = (u / BISQUARE).squared().min(1.0);
-                (1.0 - square) * (1.0 - 5.0 * square)
-            }
         }
     }
 }

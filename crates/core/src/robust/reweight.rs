@@ -54,6 +54,11 @@ impl Reweighting {
         median_scale(&self.residuals, &mut self.scratch).max(sample.floor)
     }
 
+    /// Whether most rows are fitted to within rounding.
+    pub fn is_exact(&self, sample: &Sample) -> bool {
+        self.scale <= 4.0 * sample.floor
+    }
+
     /// Brings the scale up to date with the residuals.
     pub fn rescale(&mut self, sample: &Sample, stage: Stage) {
         match stage {

@@ -3,14 +3,27 @@
 /// A column that could name each row's sample or unit.
 #[derive(Clone, Debug)]
 pub struct Label {
-    /// A number for each row, the same for rows with the same label.
+    /// A number for each row, the same for rows with the same label, and rising with a label that is a number.
     pub codes: Vec<u32>,
-    /// Whether it is known to name things and not to describe them, as `sample` or `ID` does.
-    pub is_identifier: bool,
+    /// What its name and its values say that it is.
+    pub kind: LabelKind,
     /// Whether the model has it as a predictor.
     pub is_in_model: bool,
-    /// Whether it could as well be a measurement. Correlation within such a label alone means nothing.
-    pub could_be_quantity: bool,
+}
+
+/// What a [`Label`] seems to be. The less surely it names things, the more evidence it needs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LabelKind {
+    /// It is known to name things and not to describe them, as `ID` does.
+    Identifier,
+    /// It is named like a unit, as `school` is.
+    Unit,
+    /// Other text, which may be a category that belongs in the model.
+    Text,
+    /// Other numbers that count 1, 2, 3.
+    Count,
+    /// Any other whole numbers, which are most likely a measurement.
+    Number,
 }
 
 /// A column that could be each row's time.
@@ -45,7 +58,7 @@ pub enum Shape {
         /// That label.
         label: usize,
     },
-    /// Residuals are correlated within an identifier that repeats.
+    /// Residuals are correlated within a label, by enough to matter.
     Clusters {
         /// That label.
         label: usize,
@@ -55,6 +68,8 @@ pub enum Shape {
         /// That time.
         period: usize,
     },
+    /// Each row's residual is strongly correlated with the next row's, and no column explains it.
+    Sequence,
     /// A label and a period together name each row, and residuals are correlated within the label.
     Panel {
         /// The units.

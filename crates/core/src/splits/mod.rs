@@ -6,6 +6,6 @@ mod replicates;
 mod request;
 
 pub(crate) use hashed::hashed_folds;
-pub(crate) use plan::{Cut, Plan, ranks, renumbered};
+pub(crate) use plan::{Cut, Plan, in_runs, ranks, renumbered};
 pub(crate) use replicates::find_replicates;
 pub use request::{Folds, Split, Splits, Validation};

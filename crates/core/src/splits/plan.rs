@@ -84,7 +84,7 @@ impl Plan {
     pub fn time_blocks(periods: &[f64], blocks: usize) -> Self {
         let (ranks, count) = ranks(periods);
         let parts = blocks.min(count);
-        Self::folds(parts, ranks.iter().map(|&rank| (rank as usize * parts / count) as u32).collect())
+        Self::folds(parts, in_runs(&ranks, count, parts))
     }
 
     pub fn training_parts(&self, cut: &Cut) -> Vec<u32> {
@@ -214,6 +214,11 @@ pub(crate) fn ranks(values: &[f64]) -> (Vec<u32>, usize) {
         count += 1;
     }
     (ranks, count)
+}
+
+/// For each of these `ranks` among `count`, which of so many equal `runs` it falls in.
+pub(crate) fn in_runs(ranks: &[u32], count: usize, runs: usize) -> Vec<u32> {
+    ranks.iter().map(|&rank| (rank as usize * runs / count) as u32).collect()
 }
 
 /// Rows by response, so that a row's fold does not depend on where it stands. Ties go by a summary

@@ -28,6 +28,8 @@ const EXAMINED: usize = 4096;
 const BUDGET: usize = 1 << 21;
 /// Up to this many rows with one response are taken for one sample, where most such rows are twins.
 const SMALL_CLASS: usize = 12;
+/// A group with this many times the mean size of the others, and a twentieth of the rows, is no sample.
+const MASS: usize = 5;
 
 /// A group for each row, if replicates are common.
 pub(crate) fn find_replicates(z: Standardized<'_, '_>, response: usize) -> Option<Vec<u32>> {
@@ -58,7 +60,24 @@ pub(crate) fn find_replicates(z: Standardized<'_, '_>, response: usize) -> Optio
     let mut typical: Vec<f64> = probes.iter().map(|probe| probe.typical).collect();
     let radius = (2.0 * quantile(&mut distances, 0.8)).min(0.5 * quantile(&mut typical, 0.5));
     let whole_up_to = if are_most { SMALL_CLASS.min(y.len() / 4) } else { 1 };
-    Some(Classes::new(z, y.iter().copied().zip(0..).collect(), false)?.groups(radius, whole_up_to))
+    without_masses(Classes::new(z, y.iter().copied().zip(0..).collect(), false)?.groups(radius, whole_up_to))
+}
+
+/// Parts the rows of any group that dwarfs the others, and gives `None` if twins are then rare. Such a
+/// mass is a state that recurs, as when a machine is off, and not one sample measured again.
+fn without_masses(groups: Vec<u32>) -> Option<Vec<u32>> {
+    let (rows, mut sizes) = (groups.len(), vec![0; groups.len()]);
+    groups.iter().for_each(|&group| sizes[group as usize] += 1);
+    let count = sizes.iter().filter(|&&size| size > 0).count();
+    let is_mass = |size: usize| 20 * size > rows && size * (count - 1) > MASS * (rows - size);
+    let massed: usize = sizes.iter().filter(|&&size| is_mass(size)).sum();
+    if massed == 0 {
+        return Some(groups);
+    }
+    let twinned: usize = sizes.iter().filter(|&&size| size > 1 && !is_mass(size)).sum();
+    let parted = |(group, own): (u32, u32)| if is_mass(sizes[group as usize]) { own } else { group };
+    (twinned >= 4 && twinned as f64 >= COMMON * rows as f64)
+        .then(|| groups.into_iter().zip(rows as u32..).map(parted).collect())
 }
 
 /// All the rows, or of many, those in two narrow ranges of the response. Each comes with its response.

@@ -10,6 +10,7 @@ mod moments;
 mod outliers;
 mod prediction;
 mod routes;
+mod sandwich;
 mod shapes;
 mod sparse;
 mod splits;

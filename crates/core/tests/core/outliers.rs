@@ -160,3 +160,37 @@ fn degenerate_tables_name_nothing_and_bad_ones_are_refused() {
     let refusal = OutlierSearch::new(x.as_ref()).run();
     assert!(matches!(refusal, Err(Error::NonFinitePredictor { row: 20_001, column: 4, .. })));
 }
+
+#[test]
+fn a_cluster_that_pulls_the_fit_up_to_itself_is_named() {
+    let mut found = 0;
+    for seed in 0..40 {
+        let (mut x, mut y) = sample(seed, 40, 3, 1.0);
+        let mut normal = normals(seed + 100);
+        // Six rows lie 3 SDs out along the predictors' shared factor, and 16σ below the plane.
+        for row in 0..6 {
+            (0..3).for_each(|j| x[(row, j)] = j as f64 + 4.0 + 0.2 * normal());
+            y[row] = 1.0 + 2.0 * x[(row, 0)] - x[(row, 2)] - 8.0 + 0.2 * normal();
+        }
+        found += usize::from(search(&x, &y).iter().map(|it| it.row).eq(0..6));
+    }
+    assert!(found >= 34, "{found} of 40");
+}
+
+#[test]
+fn a_cluster_on_one_side_is_not_excused_by_a_spread_that_grows_towards_it() {
+    let mut found = 0;
+    for seed in 0..40 {
+        let mut normal = normals(seed);
+        let x = Mat::from_fn(
+            50,
+            1,
+            |row, _| if row < 5 { 5.0 + 0.01 * row as f64 } else { row as f64 / 15.0 - 1.8 },
+        );
+        let error =
+            |row: usize| if row < 5 { -11.0 + 0.2 * normal() } else { (1.0 + 0.4 * x[(row, 0)]) * normal() };
+        let y: Vec<f64> = (0..50).map(error).collect();
+        found += usize::from(search(&x, &y).iter().map(|it| it.row).take(5).eq(0..5));
+    }
+    assert!(found >= 30, "{found} of 40");
+}

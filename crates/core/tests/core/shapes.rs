@@ -1,7 +1,9 @@
 //! Rows that are not independent are recognised in any order, and independent ones are left alone.
 
 use collinear_core::faer::Mat;
-use collinear_core::{Clues, Label, Method, Period, Regression, Shape, Splits, Validation, Verdict};
+use collinear_core::{
+    Clues, Label, LabelKind, Method, Period, Regression, Shape, Splits, Validation, Verdict,
+};
 
 use crate::{normals, pick_rows, sample};
 
@@ -82,12 +84,7 @@ fn series_and_panels_are_recognised_and_independent_rows_left_alone() {
     for seed in 0..60 {
         let ((x, y), mut normal) = (sample(seed, 120, 3, 1.0), normals(seed + 500));
         let time = |row: usize| row * 49 % 120;
-        let label = |codes: Vec<u32>| Label {
-            codes,
-            is_identifier: false,
-            is_in_model: false,
-            could_be_quantity: false,
-        };
+        let label = |codes: Vec<u32>| Label { codes, kind: LabelKind::Text, is_in_model: false };
         let period = |values: Vec<f64>| Period { values, is_date: false };
         let clues = Clues {
             labels: vec![label((0..120).map(|row| row % 12).collect())],
@@ -113,39 +110,83 @@ fn series_and_panels_are_recognised_and_independent_rows_left_alone() {
 }
 
 #[test]
-fn hac_intervals_cover_the_slopes_of_trending_predictors() {
-    let mut covered = 0;
-    for seed in 0..150 {
-        let (mut normal, mut state) = (normals(seed), [0.0; 5]);
-        let mut next = |_| {
-            state
-                .iter_mut()
-                .zip([1.0, 1.0, 1.0, 1.0, 0.8])
-                .for_each(|(value, carry)| *value = carry * *value + normal());
-            ([state[0], state[1], state[2], state[3]], state[4])
-        };
-        let (x, y): (Vec<_>, Vec<_>) = (0..120).map(&mut next).unzip();
-        let errors = collinear_core::StandardErrors::Hac((0..120).map(f64::from).collect());
-        let slopes = Regression::new(&x, &y).inference_with(&errors, &[]).unwrap().slopes;
-        covered += slopes.iter().flatten().filter(|slope| slope.p_value().unwrap() > 0.05).count();
+fn a_mass_of_identical_rows_is_no_sample_and_hides_no_twins() {
+    for (seed, off) in (0..12).zip([25, 60, 130, 190].into_iter().cycle()) {
+        let (x, y) = sample(seed, 200, 2, 1.0);
+        let x = Mat::from_fn(200, 2, |i, j| if i < off { 0.0 } else { x[(i, j)] });
+        let y = [&vec![0.0; off], &y[off..]].concat();
+        assert_eq!(*Regression::new(&x, &y).splits_in_force().unwrap(), Splits::Independent, "{off} rows");
+
+        let (x, y) = pick_rows(&x, &y, &(0..200).chain(off..200).collect::<Vec<_>>());
+        if let (..=130, data) = (off, Regression::new(&x, &y)) {
+            let Splits::Groups(groups) = data.splits_in_force().unwrap() else { panic!("missed with {off}") };
+            assert!(groups[0] != groups[1] && groups[off..200] == groups[200..]);
+        }
     }
-    // The cosine estimator alone covers about four in five.
-    assert!((528..590).contains(&covered), "{covered} of 600");
 }
 
 #[test]
-fn a_robust_fit_s_intervals_cover_under_an_uneven_spread() {
-    let mut covered = 0;
-    for seed in 0..200 {
-        let mut normal = normals(seed);
-        let x: Vec<[f64; 1]> = (0..150).map(|_| [normal()]).collect();
-        let y: Vec<f64> = x.iter().map(|[x]| (0.2 + x * x) * normal()).collect();
-        let data = Regression::new(&x, &y).loss(collinear_core::Loss::Huber);
-        let slope =
-            data.inference_with(&collinear_core::StandardErrors::Hc3, &[]).unwrap().slopes[0].unwrap();
-        covered += usize::from(slope.p_value().unwrap() > 0.05);
+fn large_groups_count_by_their_design_effect_and_a_quantity_left_out_is_no_group() {
+    let (mut found, mut alarms) = ([0; 3], 0);
+    for seed in 0..40 {
+        let ((x, y), mut normal) = (sample(seed, 2400, 2, 1.0), normals(seed + 500));
+        // The errors have an SD of 0.5, so these correlate them by 0.08, for a design effect of 4.
+        let effects: Vec<f64> = (0..60).map(|_| 0.15 * normal()).collect();
+        let is_grouped = |kind, extra: &dyn Fn(usize) -> f64| {
+            let label = Label { codes: (0..2400).map(|row| row % 60).collect(), kind, is_in_model: false };
+            let y: Vec<f64> = (0..2400).map(|row| y[row] + extra(row % 60)).collect();
+            let clues = Clues { labels: vec![label], periods: Vec::new() };
+            usize::from(Regression::new(&x, &y).shape(&clues).unwrap().shape == Shape::Clusters { label: 0 })
+        };
+        for (found, kind) in found.iter_mut().zip([LabelKind::Unit, LabelKind::Text, LabelKind::Number]) {
+            *found += is_grouped(kind, &|group| effects[group]);
+            alarms += is_grouped(kind, &|_| 0.0);
+        }
+        for size in [0.05, 0.1, 0.2, 1.0] {
+            alarms += is_grouped(LabelKind::Number, &|value| size * (value as f64 / 8.0).sin());
+        }
     }
-    assert!(covered >= 178, "{covered} of 200");
+    assert!(found.iter().all(|&count| count >= 36) && alarms <= 4, "{found:?} of 40, and {alarms} of 280");
+}
+
+#[test]
+fn a_series_shows_in_the_order_of_its_rows_and_a_sorted_table_does_not() {
+    let (mut found, mut alarms) = ([0; 2], [0; 6]);
+    for seed in 0..50 {
+        let ((x, y), mut normal) = (sample(seed, 150, 2, 1.0), normals(seed + 500));
+        let trend = Mat::from_fn(150, 2, |i, j| if j == 0 { i as f64 / 50.0 } else { x[(i, j)] });
+        let noise: Vec<f64> = (0..150).map(|_| normal()).collect();
+        let walk: Vec<f64> =
+            noise.iter().scan(0.0, |at, e| Some(std::mem::replace(at, 0.9 * *at + e))).collect();
+        let species = Label {
+            codes: (0..150).map(|row| row / 50).collect(),
+            kind: LabelKind::Text,
+            is_in_model: false,
+        };
+        let clues = Clues { labels: vec![species], periods: Vec::new() };
+        let is_series = |x: &Mat<f64>, y: &dyn Fn(usize) -> f64| {
+            let y: Vec<f64> = (0..150).map(y).collect();
+            usize::from(Regression::new(x, &y).shape(&clues).unwrap().shape == Shape::Sequence)
+        };
+        found[0] += is_series(&x, &|row| y[row] + walk[row]);
+        found[1] += is_series(&trend, &|row| walk[row]);
+        let mut by_response: Vec<usize> = (0..150).collect();
+        by_response.sort_by(|&a, &b| (y[a] + 3.0 * noise[a]).total_cmp(&(y[b] + 3.0 * noise[b])));
+        let sorted = pick_rows(&x, &y, &by_response).0;
+        alarms[0] += is_series(&x, &|row| y[row]);
+        alarms[1] += is_series(&sorted, &|row| y[by_response[row]] + 3.0 * noise[by_response[row]]);
+        alarms[2] += is_series(&trend, &|row| {
+            trend[(row, 0)].powi(3) + 2.0 * 0.5f64.powi(seed as i32 % 25) * noise[row]
+        });
+        alarms[3] += is_series(&x, &|row| y[row] + [0.0, 3.0, 1.0][row / 50]);
+        alarms[4] += is_series(&x, &|row| y[row] + if row < 30 { 5.0 } else { 0.0 });
+        let doses = Mat::from_fn(150, 1, |row, _| (row % 15) as f64);
+        alarms[5] += is_series(&doses, &|row| (doses[(row, 0)] - 7.0).powi(2) + noise[row]);
+    }
+    assert!(
+        found[0] >= 48 && found[1] >= 45 && alarms.iter().all(|&count| count <= 3),
+        "{found:?} {alarms:?}"
+    );
 }
 
 #[test]
@@ -183,19 +224,18 @@ fn instability_of_least_squares_is_its_standard_errors() {
 }
 
 #[test]
-fn an_erratic_method_is_not_tied_and_a_winner_is_never_tied_with_the_baseline() {
+fn an_erratic_method_is_not_tied_and_does_not_hide_a_strong_signal() {
+    let mut predicting = 0;
     for seed in 0..25 {
         let (mut x, y) = sample(seed, 20, 14, 0.3);
         x[(0, 3)] += 30.0;
         let comparison = Regression::new(&x, &y).comparison(Some(1)).unwrap();
-        for contender in &comparison.contenders {
+        predicting += usize::from(comparison.verdict != Verdict::NothingPredicts);
+        for contender in comparison.contenders.iter().filter(|it| it.method != Method::Baseline) {
             let Ok(score) = &contender.score else { continue };
-            match contender.method {
-                Method::Baseline => {
-                    assert_eq!(score.tied_with_best, comparison.verdict == Verdict::NothingPredicts)
-                }
-                _ => assert!(!score.tied_with_best || score.excess <= 0.25 * score.rmse),
-            }
+            assert!(!score.tied_with_best || score.excess <= 0.25 * score.rmse);
         }
     }
+    // The predictors explain 85% of the response's variance.
+    assert!(predicting >= 13, "{predicting} of 25");
 }

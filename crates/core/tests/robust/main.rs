@@ -185,3 +185,21 @@ fn too_few_rows_are_refused() {
     let failure = Robust::default().fit(Loss::Mm, &Problem::new(x.as_ref(), &y)).unwrap_err();
     assert_eq!(failure, Failure::TooFewRows { rows: 4, coefficients: 4 });
 }
+
+#[test]
+fn a_response_that_is_mostly_one_value_is_fitted_by_exactly_that_value() {
+    use collinear_core::{Method, Regression};
+    for (seed, loss) in (0..12).zip(LOSSES.into_iter().cycle()) {
+        let (rows, usual) = ([10, 40, 200][seed as usize % 3], if seed < 8 { 0.0 } else { 2.5 });
+        let (x, y) = sample(seed, rows, 2, 1.0);
+        let y: Vec<f64> = (0..rows).map(|row| if row % 10 == 3 { y[row].exp() } else { usual }).collect();
+        let data = Regression::new(&x, &y).loss(loss);
+        // One wild row in ten can tilt Huber's fit, if it is far out among the predictors.
+        if loss == Loss::Mm || data.robustness().unwrap().unwrap().scale == 0.0 {
+            for method in [Method::Ols, Method::Ridge] {
+                let fit = data.fit(&method.estimator()).unwrap();
+                assert_eq!((fit.intercept(), fit.slopes()), (usual, &[0.0; 2][..]), "{loss:?}, seed {seed}");
+            }
+        }
+    }
+}

@@ -175,6 +175,8 @@ fn side_columns(draft: &mut Draft) -> Result<Vec<SideColumn>, Error> {
             in_model: false,
             is_reserved: reading.usage.job.is_some(),
             is_identifier: reading.is_identifier,
+            is_named_like_identifier: roles::naming(&column.name) >= roles::Naming::Likely,
+            is_in_formula: reading.usage.by_name || reading.usage.as_numbers || reading.usage.as_factor,
             is_named_like_time: roles::is_named_like_time(&column.name),
         })
     });

@@ -26,6 +26,10 @@ pub struct SideColumn {
     pub is_reserved: bool,
     /// Whether it identifies rows or samples, by its name or by a response that is constant within it.
     pub is_identifier: bool,
+    /// Whether its name is such as `site_id` or `sample`, whatever its values.
+    pub is_named_like_identifier: bool,
+    /// Whether the formula names it as a predictor, and does not just take it in by a dot.
+    pub is_in_formula: bool,
     /// Whether its name has a word such as `year`, `time` or `period`.
     pub is_named_like_time: bool,
 }

@@ -41,7 +41,10 @@ impl Refit {
     /// Sets the fit `without` the subject's bad rows, whose predictors have these `spreads`, against the one `with` them.
     pub fn new(subject: &Subject<'_>, with: &Fit, without: Fit, spreads: &[f64]) -> Result<Self, Error> {
         let (mut before, after) = (with.predict(subject.x)?, without.predict(subject.x)?);
-        subject.outliers.iter().for_each(|it| before[it.row] = after[it.row]);
+        // A robust fit does not follow the bad rows, so where it passes them says nothing.
+        if with.loss().is_some() {
+            subject.outliers.iter().for_each(|it| before[it.row] = after[it.row]);
+        }
         let shift: f64 =
             (0..before.len()).map(|row| subject.weight(row) * (before[row] - after[row]).powi(2)).sum();
         let (error, was) = (without.residual_se().unwrap_or(0.0), with.residual_se().unwrap_or(0.0));

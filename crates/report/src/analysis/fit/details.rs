@@ -54,4 +54,9 @@ impl FitDetails {
             review: Review::default(),
         })
     }
+
+    /// The tests of least squares.
+    pub fn inference(&self) -> Option<&Inference> {
+        self.inference.as_ref()
+    }
 }

@@ -230,7 +230,8 @@ impl View for FitSummary<'_, '_> {
         warnings.extend(BadRows::of(self.subject).warning(false));
         warnings.extend(self.details.sparse.as_ref().and_then(Sparse::warning));
         warnings.extend(self.details.robust.as_ref().and_then(Robust::warning));
-        warnings.extend(self.fit.r2().err().map(|reason| format!("R² is undefined: {reason}.")));
+        let among = if self.fit.loss().is_some() { " in the rows that are fitted" } else { "" };
+        warnings.extend(self.fit.r2().err().map(|reason| format!("R² is undefined: {reason}{among}.")));
         warnings.extend(
             self.fit.residual_se().err().map(|reason| format!("Standard errors are undefined: {reason}.")),
         );

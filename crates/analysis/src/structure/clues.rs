@@ -1,11 +1,12 @@
 //! Which of a table's columns could be a label or a time.
 
-use collinear_core::{Clues, Label, Period};
+use collinear_core::{Clues, Label, LabelKind, Period};
 use collinear_frame::{Design, SideColumn, Values};
 
-/// A column of whole numbers with one of these in its name may label a panel's units.
+/// A column with one of these in its name may label groups, or a panel's units.
 const UNITS: &str = "firm company state country county region city district province unit subject patient participant person \
-    individual household school store plant site station entity fips code tree seed plot animal mouse rat batch team player device";
+    individual household school store plant site station entity fips code tree seed plot animal mouse rat batch team player device \
+    cluster classroom teacher hospital clinic village litter";
 /// Whatever its name, so may one that counts up from near 0, with few gaps, to at least this many.
 const COUNTED_UNITS: usize = 8;
 /// Besides the names of times, these may order the measurements of one unit.
@@ -36,14 +37,11 @@ impl NamedClues {
         for column in columns() {
             if let Some(period) = period(column) {
                 named.add_period(column.name.clone(), period);
-            } else if column.is_identifier
-                || (!column.is_named_like_time && (!column.in_model || looks_like_units(column)))
-            {
+            } else if let Some(kind) = label_kind(column) {
                 named.clues.labels.push(Label {
                     codes: codes(&column.values),
-                    is_identifier: column.is_identifier,
+                    kind,
                     is_in_model: column.in_model,
-                    could_be_quantity: !looks_like_units(column),
                 });
                 named.labels.push(column.name.clone());
             }
@@ -122,22 +120,31 @@ fn period(column: &SideColumn) -> Option<Period> {
 /// What may follow a unit's name in the name of its label.
 const NUMBERINGS: [&str; 8] = ["id", "no", "nr", "num", "number", "code", "key", "index"];
 
-/// Text does, and numbers do by their name or by counting up.
-pub(crate) fn looks_like_units(column: &SideColumn) -> bool {
-    let Values::Numbers(values) = &column.values else { return true };
+/// What sort of label a column would be. A time is none, and nor is a measurement in the model.
+pub(crate) fn label_kind(column: &SideColumn) -> Option<LabelKind> {
     let is_unit = |word: &str| {
         UNITS.split_whitespace().any(|unit| word == unit || word.strip_suffix("id") == Some(unit))
     };
     // `firm` and `firm_no` are labels, and `firm_size` is a quantity.
     let last_word =
         words(&column.name).filter(|word| !word.is_empty() && !NUMBERINGS.contains(&word.as_str())).last();
-    let counts_up = || match distinct(values)[..] {
+    let counts_up = |values: &[f64]| match distinct(values)[..] {
         ref all @ [first, .., last] => {
             all.len() >= COUNTED_UNITS && first >= 0.0 && last <= 1.5 * all.len() as f64
         }
         _ => false,
     };
-    column.is_identifier || last_word.is_some_and(|word| is_unit(&word)) || counts_up()
+    let is_id = column.is_named_like_identifier && column.name.to_lowercase().ends_with("id");
+    match &column.values {
+        _ if column.is_identifier => Some(LabelKind::Identifier),
+        _ if column.is_named_like_time => None,
+        Values::Categories { .. } if is_id => Some(LabelKind::Identifier),
+        Values::Categories { .. } if column.is_named_like_identifier => Some(LabelKind::Unit),
+        _ if last_word.is_some_and(|word| is_unit(&word)) => Some(LabelKind::Unit),
+        Values::Numbers(values) if counts_up(values) => Some(LabelKind::Count),
+        Values::Numbers(_) => (!column.in_model).then_some(LabelKind::Number),
+        _ => Some(LabelKind::Text),
+    }
 }
 
 fn words(name: &str) -> impl Iterator<Item = String> {
