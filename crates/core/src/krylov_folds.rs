@@ -8,9 +8,10 @@ use crate::error::Error;
 use crate::held_out::Judges;
 use crate::method::Pls;
 use crate::numeric::chunks::try_once;
-use crate::numeric::lanczos::{Lanczos, symmetric_times};
+use crate::numeric::lanczos::Lanczos;
 use crate::numeric::linalg::{eigen, product, scale_columns};
 use crate::numeric::sums::Gram;
+use crate::numeric::symmetric::symmetric_times;
 use crate::numeric::vectors::dot;
 use crate::problem::Problem;
 use crate::progress::Stage;
@@ -91,7 +92,7 @@ fn from_sums(
         summed
     };
     let products_with = |summed: &[f64]| {
-        let sums = symmetric_times(&training, summed);
+        let sums = symmetric_times(training.lower(), summed);
         sums.iter()
             .zip(&rescalings)
             .map(|(sum, it)| (sum - it.shift * sums[one]) * it.factor)

@@ -1,6 +1,6 @@
 //! The diagnostics of a set of predictors, together.
 
-use faer::{Mat, MatRef, Side};
+use faer::{Mat, MatRef};
 
 use super::belsley::{Belsley, belsley};
 use super::inflation::{Inflation, Term, inflation};
@@ -9,7 +9,7 @@ use super::roots::Roots;
 use super::severity::Severity;
 use crate::dependency::Dependency;
 use crate::error::Error;
-use crate::numeric::linalg::column;
+use crate::numeric::linalg::{column, eigenvalues};
 use crate::rows::{Convention, Rows};
 use crate::solver::{Purpose, Reduction};
 
@@ -175,9 +175,8 @@ fn is_spectrum(columns: usize, close_neighbours: usize) -> bool {
 /// For many predictors that is several times quicker than the exact factor and its SVD.
 fn of_correlations(data: &Reduction<'_>) -> Option<(Vec<f64>, Roots)> {
     let lower = data.column_products().lower().get(..data.scales.width(), ..data.scales.width());
-    let (eigenvalues, roots) =
-        rayon::join(|| lower.self_adjoint_eigenvalues(Side::Lower), || Roots::of_correlations(lower));
-    let eigenvalues: Vec<f64> = eigenvalues.ok()?.into_iter().rev().collect();
+    let (eigenvalues, roots) = rayon::join(|| eigenvalues(lower), || Roots::of_correlations(lower));
+    let eigenvalues = eigenvalues.ok()?;
     let floor = (eigenvalues[0] / MODEST_CONDITION).max(1e12 * data.scales.rounding().powi(2));
     (eigenvalues[eigenvalues.len() - 1] > floor).then_some(eigenvalues).zip(roots)
 }

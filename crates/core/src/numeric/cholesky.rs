@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use faer::Mat;
+use pulp::{Arch, Simd, WithSimd, bytemuck};
 
 use super::chunks::for_each_mut;
 use super::double::Double;
@@ -125,19 +126,17 @@ impl<'a> Cholesky<'a> {
         let work = later.len() * rows * WIDTH * WIDTH;
         for_each_mut(later, work, |_, band| {
             band.foreseen.clear();
-            simd!(for first in (0..WIDTH).step_by(TOGETHER) {
-                let mut sums = [band.start(0.0); TOGETHER];
-                for i in 0..TOGETHER {
-                    sums[i] = band.start(own.lengths.0[first + i]);
-                }
-                for (weights, strip) in own.strips.iter().zip(&band.strips) {
-                    for i in 0..TOGETHER {
-                        let lane = (first + i) % WIDTH;
-                        sums[i].add(Double { hi: weights.hi.0[lane], lo: weights.lo.0[lane] }, strip);
-                    }
-                }
-                band.foreseen.extend(sums);
-            });
+            for first in (0..WIDTH).step_by(TOGETHER) {
+                let sums: [Strip; TOGETHER] = std::array::from_fn(|i| band.start(own.lengths.0[first + i]));
+                let weights = own.strips.iter().map(|strip| {
+                    std::array::from_fn(|i| Double { hi: strip.hi.0[first + i], lo: strip.lo.0[first + i] })
+                });
+                band.foreseen.extend(Arch::new().dispatch(WeightedSums {
+                    sums,
+                    weights,
+                    strips: &band.strips,
+                }));
+            }
         });
         self.foreseen = Some((variable / WIDTH, rows));
     }
@@ -154,12 +153,13 @@ impl<'a> Cholesky<'a> {
             if !band.open.contains(&true) {
                 return;
             }
+            let start = band.start(length);
+            let [explained] = Arch::new().dispatch(WeightedSums {
+                sums: [if done > 0 { band.foreseen[lane] } else { start }],
+                weights: above.iter().map(|&weight| [weight]),
+                strips: &band.strips[done..],
+            });
             simd!({
-                let start = band.start(length);
-                let mut explained = if done > 0 { band.foreseen[lane] } else { start };
-                for (&weight, strip) in above.iter().zip(&band.strips[done..]) {
-                    explained.add(weight, strip);
-                }
                 let mut strip = Strip { hi: Pack::ZERO, lo: Pack::ZERO };
                 for i in 0..WIDTH.min(side - index * WIDTH) {
                     Double { hi: strip.hi.0[i], lo: strip.lo.0[i] } = products.get(pivot, index * WIDTH + i);
@@ -193,20 +193,34 @@ impl<'a> Cholesky<'a> {
     }
 }
 
-impl Strip {
-    /// Adds `weight`·`strip` to a sum that began at σ, and what that rounds away to `lo`.
+/// Adds Σ weightᵢ·stripᵢ to each of `N` sums that began at σ, and what that rounds away to their `lo`.
+struct WeightedSums<'a, W, const N: usize> {
+    sums: [Strip; N],
+    weights: W,
+    strips: &'a [Strip],
+}
+
+impl<W: Iterator<Item = [Double; N]>, const N: usize> WithSimd for WeightedSums<'_, W, N> {
+    type Output = [Strip; N];
+
     #[inline(always)]
-    fn add(&mut self, weight: Double, strip: &Self) {
-        #[inline(always)]
-        fn fused(a: f64, b: Pack, c: Pack) -> Pack {
-            Pack::from_fn(
-                #[inline(always)]
-                |i| a.mul_add(b.0[i], c.0[i]),
-            )
+    fn with_simd<S: Simd>(self, simd: S) -> [Strip; N] {
+        let mut sums = self.sums;
+        for (weights, strip) in self.weights.zip(self.strips) {
+            let [hi, lo] =
+                [&strip.hi.0, &strip.lo.0].map(|lanes| bytemuck::cast_slice::<f64, S::f64s>(lanes));
+            for (sum, weight) in sums.iter_mut().zip(weights) {
+                let (sums, errors) =
+                    (bytemuck::cast_slice_mut(&mut sum.hi.0), bytemuck::cast_slice_mut(&mut sum.lo.0));
+                let (large, small) = (simd.splat_f64s(weight.hi), simd.splat_f64s(weight.lo));
+                for part in 0..WIDTH / S::F64_LANES {
+                    let next = simd.mul_add_f64s(large, hi[part], sums[part]);
+                    let lost = simd.mul_add_f64s(large, hi[part], simd.sub_f64s(sums[part], next));
+                    let rest = simd.mul_add_f64s(small, hi[part], simd.mul_add_f64s(large, lo[part], lost));
+                    (sums[part], errors[part]) = (next, simd.add_f64s(errors[part], rest));
+                }
+            }
         }
-        let next = fused(weight.hi, strip.hi, self.hi);
-        let lost = fused(weight.hi, strip.hi, self.hi - next);
-        self.lo += fused(weight.lo, strip.hi, fused(weight.hi, strip.lo, lost));
-        self.hi = next;
+        sums
     }
 }

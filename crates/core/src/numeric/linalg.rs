@@ -11,9 +11,10 @@ use faer::linalg::householder::{
 };
 use faer::linalg::qr::no_pivoting::factor::recommended_block_size;
 use faer::linalg::svd::{self, ComputeSvdVectors, SvdParams};
-use faer::{Accum, Auto, ColRef, Conj, Mat, MatRef, Par};
+use faer::{Accum, Auto, ColRef, Conj, Mat, MatMut, MatRef, Par};
 
 use super::double::power_of_two;
+use super::symmetric::tridiagonalise;
 use super::tiled::{for_each_band, multiply};
 use super::vectors::irregular;
 use crate::error::Error;
@@ -113,55 +114,96 @@ fn reproduces(Svd { u, d, v }: &Svd, a: MatRef<'_, f64>) -> bool {
         && close(&apply(v.transpose(), &right), &probe, 4.0)
 }
 
-/// The eigenvalues of a symmetric matrix, from its lower triangle, in falling order with their vectors.
+/// The side from which a symmetric matrix has outgrown one core's cache.
+const LARGE: usize = 600;
+
+/// A symmetric matrix as Q·T·Q'.
+struct Tridiagonal {
+    diagonal: Vec<f64>,
+    beside: Vec<f64>,
+    /// Q's reflections, and the triangular factors of their blocks.
+    reduced: Mat<f64>,
+    reflectors: Mat<f64>,
+}
+
+impl Tridiagonal {
+    /// From a lower triangle that is not empty.
+    fn new(a: MatRef<'_, f64>) -> Self {
+        let (size, unit) = (a.nrows(), unit_of(a));
+        let mut reduced = scale_columns(a, |_| unit.recip());
+        let mut reflectors = Mat::zeros(recommended_block_size::<f64>(size, size).min(32), size - 1);
+        if size >= LARGE {
+            tridiagonalise(reduced.as_mut(), reflectors.as_mut());
+        } else {
+            let mut scratch =
+                MemBuffer::new(tridiag_in_place_scratch::<f64>(size, Par::Seq, Default::default()));
+            tridiag_in_place(
+                reduced.as_mut(),
+                reflectors.as_mut(),
+                Par::Seq,
+                MemStack::new(&mut scratch),
+                Default::default(),
+            );
+        }
+        let diagonal = (0..size).map(|i| reduced[(i, i)] * unit).collect();
+        let beside = (1..size).map(|i| reduced[(i, i - 1)] * unit).collect();
+        Self { diagonal, beside, reduced, reflectors }
+    }
+}
+
+/// The eigenvalues of a symmetric matrix that is not empty, from its lower triangle, in falling order.
+pub(crate) fn eigenvalues(a: MatRef<'_, f64>) -> Result<Vec<f64>, Error> {
+    let Tridiagonal { diagonal, beside, .. } = Tridiagonal::new(a);
+    tridiagonal_values(&diagonal, &beside, None)
+}
+
+/// The same with their vectors.
 pub(crate) fn eigen(a: MatRef<'_, f64>) -> Result<(Vec<f64>, Mat<f64>), Error> {
-    let (size, unit) = (a.nrows(), unit_of(a));
+    let size = a.nrows();
     if size == 0 {
         return Ok((Vec::new(), Mat::new()));
     }
-    let mut reduced = scale_columns(a, |_| unit.recip());
-    let mut reflectors = Mat::zeros(recommended_block_size::<f64>(size, size), size - 1);
-    let mut scratch = MemBuffer::new(tridiag_in_place_scratch::<f64>(size, Par::Seq, Default::default()));
-    tridiag_in_place(
-        reduced.as_mut(),
-        reflectors.as_mut(),
-        Par::Seq,
-        MemStack::new(&mut scratch),
-        Default::default(),
-    );
-    let diagonal: Vec<f64> = (0..size).map(|i| reduced[(i, i)]).collect();
-    let beside: Vec<f64> = (1..size).map(|i| reduced[(i, i - 1)]).collect();
+    let Tridiagonal { diagonal, beside, reduced, reflectors } = Tridiagonal::new(a);
     let (values, mut vectors) = tridiagonal_eigen(&diagonal, &beside)?;
     let basis = reduced.get(1.., ..size - 1);
     for_each_band(vectors.get_mut(1.., ..), size * size, &|_, band| {
         let mut scratch = MemBuffer::new(reflect_scratch::<f64>(size - 1, reflectors.nrows(), band.ncols()));
         reflect(basis, reflectors.as_ref(), Conj::No, band, Par::Seq, MemStack::new(&mut scratch));
     });
-    Ok((values.iter().map(|value| value * unit).collect(), vectors))
+    Ok((values, vectors))
 }
 
 /// The same of a tridiagonal matrix.
 pub(crate) fn tridiagonal_eigen(diagonal: &[f64], beside: &[f64]) -> Result<(Vec<f64>, Mat<f64>), Error> {
+    let mut vectors = Mat::zeros(diagonal.len(), diagonal.len());
+    Ok((tridiagonal_values(diagonal, beside, Some(vectors.as_mut()))?, vectors))
+}
+
+fn tridiagonal_values(
+    diagonal: &[f64],
+    beside: &[f64],
+    vectors: Option<MatMut<'_, f64>>,
+) -> Result<Vec<f64>, Error> {
     // faer's deflation tolerance is absolute, so the matrix is brought to unit scale. Its values
     // rise, so it is negated too.
     let (size, unit) = (diagonal.len(), -unit_of(column(diagonal)).max(unit_of(column(beside))));
     let [diagonal, beside] =
         [diagonal, beside].map(|values| values.iter().map(|it| it / unit).collect::<Vec<_>>());
-    let (mut values, mut vectors) = (Diag::zeros(size), Mat::zeros(size, size));
+    let (mut values, wanted) =
+        (Diag::zeros(size), vectors.as_ref().map_or(ComputeEigenvectors::No, |_| ComputeEigenvectors::Yes));
     let params = evd::SelfAdjointEvdParams { recursion_threshold: 32, ..Auto::<f64>::auto() };
-    let needed =
-        evd::self_adjoint_evd_scratch::<f64>(size, ComputeEigenvectors::Yes, Par::Seq, params.into());
+    let needed = evd::self_adjoint_evd_scratch::<f64>(size, wanted, Par::Seq, params.into());
     evd::tridiagonal_self_adjoint_evd(
         ColRef::from_slice(&diagonal).as_diagonal(),
         ColRef::from_slice(&beside).as_diagonal(),
         values.as_mut(),
-        Some(vectors.as_mut()),
+        vectors,
         Par::Seq,
         MemStack::new(&mut MemBuffer::new(needed)),
         params.into(),
     )
     .map_err(|_| Error::NoConvergence)?;
-    Ok((values.column_vector().iter().map(|value| value * unit).collect(), vectors))
+    Ok(values.column_vector().iter().map(|value| value * unit).collect())
 }
 
 #[cfg(test)]
@@ -193,6 +235,21 @@ mod tests {
         let a = Mat::from_fn(rows, 2, |i, j| 1.0 + j as f64 * if i % 2 == 0 { 1e-10 } else { -1e-10 });
         let expected = 1e-10 * (rows as f64 / 2.0).sqrt();
         assert!((svd(a.as_ref()).unwrap().d[1] / expected - 1.0).abs() < 1e-3);
+    }
+
+    #[test]
+    fn a_large_matrix_is_reproduced_with_its_repeated_values_and_its_zeros() {
+        let (size, q) = (LARGE + 11, orthogonal(LARGE - 9, 2));
+        let expected: Vec<f64> = (0..size).map(|j| ((size - j) / 3) as f64).collect();
+        let mut a = Mat::from_fn(size, size, |i, j| if i == j { expected[i] } else { 0.0 });
+        a.get_mut(20.., 20..).copy_from(scale_columns(q.as_ref(), |j| expected[20 + j]) * q.transpose());
+        let (values, vectors) = eigen(a.as_ref()).unwrap();
+        for found in [&values, &eigenvalues(a.as_ref()).unwrap()] {
+            assert!((column(found) - column(&expected)).norm_max() < 1e-10);
+        }
+        assert!(
+            (scale_columns(vectors.as_ref(), |j| values[j]) * vectors.transpose() - a).norm_max() < 1e-10
+        );
     }
 
     #[test]

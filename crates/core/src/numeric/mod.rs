@@ -10,5 +10,6 @@ pub mod lanczos;
 pub mod linalg;
 pub mod stored;
 pub mod sums;
+pub mod symmetric;
 pub mod tiled;
 pub mod vectors;

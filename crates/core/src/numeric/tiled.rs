@@ -42,8 +42,8 @@ pub(crate) fn multiply(
     }
 }
 
-/// Adds `scale`·A·A' to the lower triangle of `target`.
-pub(crate) fn add_outer(target: MatMut<'_, f64>, a: MatRef<'_, f64>, scale: f64) {
+/// Adds `scale`·A·B' to the lower triangle of `target`.
+pub(crate) fn add_to_lower(target: MatMut<'_, f64>, a: MatRef<'_, f64>, b: MatRef<'_, f64>, scale: f64) {
     if a.nrows() <= TILE {
         let (lower, whole) = (BlockStructure::TriangularLower, BlockStructure::Rectangular);
         return triangular::matmul(
@@ -52,18 +52,23 @@ pub(crate) fn add_outer(target: MatMut<'_, f64>, a: MatRef<'_, f64>, scale: f64)
             Accum::Add,
             a,
             whole,
-            a.transpose(),
+            b.transpose(),
             whole,
             scale,
             Par::Seq,
         );
     }
     let middle = half(a.nrows());
-    let ((first, _, below, second), (upper, lower)) =
-        (target.split_at_mut(middle, middle), a.split_at_row(middle));
+    let (first, _, below, second) = target.split_at_mut(middle, middle);
+    let ((a_top, a_rest), (b_top, b_rest)) = (a.split_at_row(middle), b.split_at_row(middle));
     rayon::join(
-        || multiply(below, Accum::Add, lower, upper.transpose(), scale),
-        || rayon::join(|| add_outer(first, upper, scale), || add_outer(second, lower, scale)),
+        || multiply(below, Accum::Add, a_rest, b_top.transpose(), scale),
+        || {
+            rayon::join(
+                || add_to_lower(first, a_top, b_top, scale),
+                || add_to_lower(second, a_rest, b_rest, scale),
+            )
+        },
     );
 }
 
@@ -99,7 +104,7 @@ pub(crate) fn cholesky(mut a: MatMut<'_, f64>) -> Option<MatRef<'_, f64>> {
     for_each_band(below.as_mut().transpose_mut(), root.nrows().pow(2) / 2, &|_, band| {
         solve_lower_triangular_in_place(root, band, Par::Seq);
     });
-    add_outer(second.as_mut(), below.as_ref(), -1.0);
+    add_to_lower(second.as_mut(), below.as_ref(), below.as_ref(), -1.0);
     cholesky(second)?;
     Some(a.into_const())
 }
@@ -132,7 +137,7 @@ mod tests {
         let a = &x * x.transpose() + Mat::<f64>::identity(size, size);
         let work = || {
             let mut lower = Mat::identity(size, size);
-            add_outer(lower.as_mut(), x.as_ref(), 1.0);
+            add_to_lower(lower.as_mut(), x.as_ref(), x.as_ref(), 1.0);
             let mut root = Mat::zeros(size, size);
             root.copy_from_triangular_lower(cholesky(lower.as_mut()).unwrap());
             let root = root.as_ref();

@@ -5,10 +5,11 @@ use faer::Mat;
 
 use super::decomposition::Decomposition;
 use super::reduction::Reduction;
-use crate::numeric::lanczos::{Lanczos, symmetric_times};
+use crate::numeric::lanczos::Lanczos;
 use crate::numeric::linalg::{apply, scale_columns};
 use crate::numeric::sums::Gram;
-use crate::numeric::tiled::{add_outer, cholesky};
+use crate::numeric::symmetric::symmetric_times;
+use crate::numeric::tiled::{add_to_lower, cholesky};
 use crate::numeric::vectors::{dot, irregular};
 use crate::rows::Standardized;
 
@@ -42,7 +43,9 @@ fn leading_pairs(gram: &Gram, size: usize, count: usize) -> Option<(Vec<f64>, Ma
     let trace: f64 = (0..size).map(|j| gram.column(j)[0]).sum();
     let (mut lanczos, mut dimension) = (Lanczos::new(irregular(size)), 4 * count + 32);
     let ritz = loop {
-        lanczos.extend(dimension, |v| symmetric_times(gram, v).iter().map(|value| value / trace).collect());
+        lanczos.extend(dimension, |v| {
+            symmetric_times(gram.lower(), v).iter().map(|value| value / trace).collect()
+        });
         let ritz = lanczos.ritz().filter(|ritz| ritz.values.len() >= count)?;
         // An error of this size is what the full decomposition leaves too.
         let is_found = |pair| lanczos.misfit(&ritz, pair) <= f64::EPSILON * ritz.values[0];
@@ -61,7 +64,12 @@ fn leading_pairs(gram: &Gram, size: usize, count: usize) -> Option<(Vec<f64>, Ma
         column.iter_mut().zip(gram.column(j)).for_each(|(entry, product)| *entry = -product);
         column[0] += (last - SEPARATION * first) * trace;
     });
-    add_outer(rest.lower_mut(), scale_columns(vectors.as_ref(), |j| d[j]).as_ref(), 1.0);
+    add_to_lower(
+        rest.lower_mut(),
+        scale_columns(vectors.as_ref(), |j| d[j] * d[j]).as_ref(),
+        vectors.as_ref(),
+        1.0,
+    );
     (last * Decomposition::GRAM_CONDITION > first && cholesky(rest.lower_mut()).is_some())
         .then_some((d, vectors))
 }
