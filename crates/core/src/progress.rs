@@ -54,6 +54,10 @@ impl<'w> Counter<'w> {
         counter.count(0).map(|()| counter)
     }
 
+    pub fn left(&self) -> usize {
+        self.total - self.done.load(Ordering::Relaxed)
+    }
+
     pub fn count(&self, steps: usize) -> Result<(), Error> {
         let done = self.done.fetch_add(steps, Ordering::Relaxed) + steps;
         match self.watcher.map(|watch| watch(Progress { stage: self.stage, done, total: self.total })) {

@@ -448,7 +448,11 @@ impl<'a> Regression<'a> {
             let mut problem = Problem::new(data.clone(), self.response, splits, self.folds);
             problem.watcher.clone_from(&self.watcher);
             problem.loss = self.loss;
+            let is_dealt_otherwise = matches!(&self.source, Source::Moments(it) if it.folds() != self.folds);
             match partition {
+                Some(_) if is_dealt_otherwise => Err(Error::Splits(
+                    "these moments were summed in other folds; choose them in `Moments::with_folds`",
+                )),
                 Some(_) if !problem.has_independent_rows() => Err(Error::NeedsRows),
                 Some(partition) => Ok(problem.partitioned(partition.clone())),
                 None => Ok(problem),

@@ -8,6 +8,7 @@ use crate::fitting;
 use crate::method::Method;
 use crate::problem::{Need, Problem};
 use crate::progress::{Counter, Stage, Watcher};
+use crate::rows::Scales;
 use crate::splits::{Cut, Plan, Splits, renumbered};
 
 /// Runs of periods that count as independent, for standard errors and for the jackknife.
@@ -25,8 +26,9 @@ fn usual_repeats(rows: usize, predictors: usize) -> usize {
 
 /// A method's usual share of the work on one training set. Ridge decomposes it for all the filters,
 /// and PCR does the same for its folds.
-fn effort(method: Method) -> usize {
+fn effort(method: Method, scales: &Scales) -> usize {
     match method {
+        Method::ElasticNet if scales.rows < 2 * scales.width() => 60,
         Method::ElasticNet => 12,
         Method::Pcr => 10,
         Method::Ridge | Method::Lasso => 2,
@@ -78,8 +80,10 @@ pub(crate) fn compare(
     let (tss, spreads) = (scales.tss(problem.response), scales.standard_deviations());
     let unit = if tss > 0.0 { (tss / scales.total_weight).sqrt() } else { 1.0 };
 
-    let (cuts, steps): (usize, usize) =
-        (plans.iter().map(|(plan, _)| plan.cuts.len()).sum(), methods.iter().copied().map(effort).sum());
+    let (cuts, steps): (usize, usize) = (
+        plans.iter().map(|(plan, _)| plan.cuts.len()).sum(),
+        methods.iter().map(|&method| effort(method, scales)).sum(),
+    );
     let counter = Counter::start(watcher, Stage::Comparing, cuts * (1 + steps))?;
     let mut records = vec![Ok(Record::new(units)); methods.len()];
     for (plan, purpose) in plans {
@@ -97,7 +101,7 @@ pub(crate) fn compare(
             let mut outcomes: Vec<Result<_, Error>> = Vec::new();
             for estimator in &estimators {
                 outcomes.push(outcome(estimator));
-                counter.count(effort(estimator.method()))?;
+                counter.count(effort(estimator.method(), scales))?;
             }
             Ok((outcomes, held_rows))
         };

@@ -50,10 +50,20 @@ pub struct Search {
 impl Search {
     /// Finds the penalties with the least error over one or more folds.
     pub fn choose<G: Gram>(&mut self, folds: &[Fold<'_, G>], mix: Mix) -> Result<Choice, Stalled> {
+        self.choose_watched(folds, mix, &|| Ok(()))
+    }
+
+    /// The same, calling `watch` before each level of l2 that a free search tries.
+    pub(crate) fn choose_watched<G: Gram, E: From<Stalled>>(
+        &mut self,
+        folds: &[Fold<'_, G>],
+        mix: Mix,
+        watch: &dyn Fn() -> Result<(), E>,
+    ) -> Result<Choice, E> {
         match mix {
-            Mix::Ratio(1.0) => self.along(folds, Line::Level(0.0)),
-            Mix::Ratio(ratio) => self.along(folds, Line::Ray((1.0 - ratio) / ratio)),
-            Mix::Free => self.across_levels(folds),
+            Mix::Ratio(1.0) => Ok(self.along(folds, Line::Level(0.0))?),
+            Mix::Ratio(ratio) => Ok(self.along(folds, Line::Ray((1.0 - ratio) / ratio))?),
+            Mix::Free => self.across_levels(folds, watch),
         }
     }
 
@@ -83,17 +93,22 @@ impl Search {
 
     /// Tries l2 by powers of ten, and then closer around the best. Unlike a ratio, l2 has no units, so
     /// the choice does not depend on those of the response.
-    fn across_levels<G: Gram>(&mut self, folds: &[Fold<'_, G>]) -> Result<Choice, Stalled> {
+    fn across_levels<G: Gram, E: From<Stalled>>(
+        &mut self,
+        folds: &[Fold<'_, G>],
+        watch: &dyn Fn() -> Result<(), E>,
+    ) -> Result<Choice, E> {
         let lasso = self.along(folds, Line::Level(0.0))?;
         let mut best = lasso;
         self.swap_curves();
         let mut attempt = |l2: f64, best: &mut Choice| {
+            watch()?;
             let choice = self.along(folds, Line::Level(l2))?;
             if choice.error < best.error * (1.0 - 1e-9) {
                 *best = choice;
                 self.swap_curves();
             }
-            Ok(choice.error)
+            Ok::<_, E>(choice.error)
         };
         let (mut l2, mut like_the_lasso) = (1.0, 0);
         while like_the_lasso < 2 && l2 >= NEGLIGIBLE.l2 {

@@ -14,26 +14,36 @@ pub fn warm(block: MatRef<'_, f64>) {
     }
 }
 
-/// Rows that will be read next. A loop that is busy with arithmetic asks for a line of them at each
+/// A block that will be read next. A loop that is busy with arithmetic asks for a line of it at each
 /// step, so that memory works meanwhile.
 #[derive(Clone, Copy, Default)]
+#[cfg_attr(not(target_arch = "x86_64"), allow(dead_code))]
 pub struct Ahead {
-    next: usize,
-    end: usize,
+    /// The address of a run of neighbouring bytes, and how many of them have been asked for.
+    start: usize,
+    done: usize,
+    length: usize,
+    /// The runs that are left, and the bytes from one's start to the next's.
+    runs: usize,
+    stride: usize,
     #[cfg(target_arch = "x86_64")]
     instructions: Option<pulp::core_arch::x86::Sse>,
 }
 
 impl Ahead {
-    /// Up to `count` rows of `x` from the `first`, if they are stored one after another.
+    /// Up to `count` rows of `x` from the `first`.
+    #[inline(always)]
     pub fn rows(x: MatRef<'_, f64>, first: usize, count: usize) -> Self {
-        if !Self::serves(x) {
-            return Self::default();
-        }
-        let address = |row: usize| x.as_ptr().addr() + row.min(x.nrows()) * x.ncols() * size_of::<f64>();
+        let first = first.min(x.nrows());
+        let block = x.subrows(first, count.min(x.nrows() - first));
+        let block = if block.row_stride() == 1 { block } else { block.transpose() };
+        let is_plain = block.row_stride() == 1 && block.col_stride() > 0 && block.nrows() > 0;
         Self {
-            next: address(first),
-            end: address(first + count),
+            start: block.as_ptr().addr(),
+            done: 0,
+            length: block.nrows() * size_of::<f64>(),
+            runs: if is_plain { block.ncols() } else { 0 },
+            stride: block.col_stride().unsigned_abs() * size_of::<f64>(),
             #[cfg(target_arch = "x86_64")]
             instructions: pulp::core_arch::x86::Sse::try_new(),
         }
@@ -41,21 +51,21 @@ impl Ahead {
 
     /// The `index`th of `count` equal shares.
     pub fn share(self, index: usize, count: usize) -> Self {
-        let edge = |index: usize| self.next + (self.end - self.next) * index / count;
-        Self { next: edge(index), end: edge(index + 1), ..self }
-    }
-
-    /// Whether it can fetch from this matrix.
-    pub fn serves(x: MatRef<'_, f64>) -> bool {
-        cfg!(target_arch = "x86_64") && x.col_stride() == 1 && x.row_stride() == x.ncols() as isize
+        let [first, end] = [index, index + 1].map(|index| self.runs * index / count);
+        Self { start: self.start + first * self.stride, runs: end - first, ..self }
     }
 
     #[inline(always)]
     pub fn fetch(&mut self) {
         #[cfg(target_arch = "x86_64")]
-        if let Some(sse) = self.instructions {
-            sse._mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(std::ptr::without_provenance(self.next));
+        if let (Some(sse), 1..) = (self.instructions, self.runs) {
+            sse._mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(std::ptr::without_provenance(
+                self.start + self.done,
+            ));
+            self.done += LINE;
+            if self.done >= self.length {
+                (self.start, self.done, self.runs) = (self.start + self.stride, 0, self.runs - 1);
+            }
         }
-        self.next = self.end.min(self.next + LINE);
     }
 }

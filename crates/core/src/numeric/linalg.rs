@@ -11,6 +11,7 @@ use faer::linalg::householder::{
 };
 use faer::linalg::qr::no_pivoting::factor::recommended_block_size;
 use faer::linalg::svd::{self, ComputeSvdVectors, SvdParams};
+use faer::perm::swap_cols_idx;
 use faer::{Accum, Auto, ColRef, Conj, Mat, MatMut, MatRef, Par};
 
 use super::double::power_of_two;
@@ -176,17 +177,20 @@ pub(crate) fn eigen(a: MatRef<'_, f64>) -> Result<(Vec<f64>, Mat<f64>), Error> {
 /// The same of a tridiagonal matrix.
 pub(crate) fn tridiagonal_eigen(diagonal: &[f64], beside: &[f64]) -> Result<(Vec<f64>, Mat<f64>), Error> {
     let mut vectors = Mat::zeros(diagonal.len(), diagonal.len());
-    Ok((tridiagonal_values(diagonal, beside, Some(vectors.as_mut()))?, vectors))
+    let values = tridiagonal_values(diagonal, beside, Some(vectors.as_mut()))?;
+    // A study on fixed predictors draws its errors along these vectors, so their signs must stay as they are.
+    (0..values.len() / 2).for_each(|j| swap_cols_idx(vectors.as_mut(), j, values.len() - 1 - j));
+    Ok((values, vectors))
 }
 
+/// The values fall, and the vectors are written in the opposite order.
 fn tridiagonal_values(
     diagonal: &[f64],
     beside: &[f64],
     vectors: Option<MatMut<'_, f64>>,
 ) -> Result<Vec<f64>, Error> {
-    // faer's deflation tolerance is absolute, so the matrix is brought to unit scale. Its values
-    // rise, so it is negated too.
-    let (size, unit) = (diagonal.len(), -unit_of(column(diagonal)).max(unit_of(column(beside))));
+    // faer's deflation tolerance is absolute, so the matrix is brought to unit scale.
+    let (size, unit) = (diagonal.len(), unit_of(column(diagonal)).max(unit_of(column(beside))));
     let [diagonal, beside] =
         [diagonal, beside].map(|values| values.iter().map(|it| it / unit).collect::<Vec<_>>());
     let (mut values, wanted) =
@@ -203,7 +207,7 @@ fn tridiagonal_values(
         params.into(),
     )
     .map_err(|_| Error::NoConvergence)?;
-    Ok(values.column_vector().iter().map(|value| value * unit).collect())
+    Ok(values.column_vector().iter().rev().map(|value| value * unit).collect())
 }
 
 #[cfg(test)]

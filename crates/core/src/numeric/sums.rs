@@ -7,7 +7,7 @@ use pulp::Arch;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::cache::{Ahead, warm};
+use super::cache::Ahead;
 use super::chunks::{GRAIN, MAX_CHUNKS, blocks, for_each_mut, split};
 use super::double::Double;
 use super::kernel::{BLOCK, Band, PANEL, Panel, Row, accumulate};
@@ -148,9 +148,6 @@ impl<const EXACT: bool> Sums<EXACT> {
                 let weights = weights.map(|weights| &weights[block.clone()]);
                 let ahead = Ahead::rows(source, block.end, BLOCK);
                 sums.add_block(block.len(), weights, (&mut panels, ahead), |first, panel| {
-                    if first == 0 && !Ahead::serves(source) && block.end <= source.nrows() {
-                        warm(source.get(block.clone(), ..));
-                    }
                     fill(first, block.clone(), panel)
                 });
             }

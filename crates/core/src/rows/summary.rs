@@ -78,7 +78,7 @@ fn unweighted(x: MatRef<'_, f64>, intercept: bool) -> Result<Vec<Column>, Error>
             let block = x.submatrix(start, columns.start, height.min(n - start), columns.len());
             match block.try_as_row_major() {
                 Some(rows) if rows.ncols() >= Pack::LANES => {
-                    if !Ahead::serves(block) {
+                    if pieces.is_empty() {
                         warm(block);
                     }
                     let ahead = Ahead::rows(x.get(.., columns.clone()), start + height, height);
@@ -90,16 +90,9 @@ fn unweighted(x: MatRef<'_, f64>, intercept: bool) -> Result<Vec<Column>, Error>
                         let (values, rest) = contiguous(block.col(j), &mut scratch).as_chunks();
                         let whole = |lanes, combine: Combine| Pack::splat(combine.across(lanes));
                         let first = Pack::splat(block[(0, j)]);
+                        let mut ahead = Ahead::rows(block.get(.., j + 1..block.ncols().min(j + 2)), 0, PIECE);
                         pieces.push(
-                            Piece::new(
-                                values.iter(),
-                                rest,
-                                first,
-                                block.nrows(),
-                                &mut Ahead::default(),
-                                whole,
-                            )
-                            .lane(0),
+                            Piece::new(values.iter(), rest, first, block.nrows(), &mut ahead, whole).lane(0),
                         );
                     }
                 }

@@ -10,6 +10,8 @@ use crate::setting::{LassoPenalty, Net};
 
 /// The ratios that are tried where only the penalty is given.
 const RATIOS: [f64; 12] = [1.0, 0.99, 0.95, 0.9, 0.8, 0.65, 0.5, 0.35, 0.2, 0.1, 0.05, 0.01];
+/// About how many levels of l2 an elastic net tries.
+const USUAL_LEVELS: usize = 10;
 const CURVE_POINTS: usize = 100;
 
 /// The penalty and the l1 ratio, with all the rows as the solver sees them.
@@ -93,6 +95,8 @@ fn run(problem: &Problem<'_>, folds: &Folds<'_>, whole: &Whole, net: Net) -> Res
     search.noise =
         problem.data.noise_variance(problem.response).map(|it| (it / scales.mean_weight(), scales.rows));
     let mix = net.l1_ratio.map_or(Mix::Free, |ratio| Mix::Ratio(whole.units.ratio_for_solver(ratio)));
-    let choice = search.choose(folds, mix)?;
+    let counter = problem.counter(Stage::Tuning, if mix == Mix::Free { USUAL_LEVELS } else { 1 })?;
+    let choice = search.choose_watched(folds, mix, &|| counter.count(usize::from(counter.left() > 1)))?;
+    counter.count(counter.left())?;
     Ok((search, choice))
 }

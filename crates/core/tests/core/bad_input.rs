@@ -1,7 +1,9 @@
 //! Bad input gives a typed error, and degenerate input never panics.
 
 use collinear_core::faer::Mat;
-use collinear_core::{Components, Diagnostics, Error, Estimator, Fit, Regression, RidgeRule, Scaling};
+use collinear_core::{
+    Components, Diagnostics, Error, Estimator, Fit, Method, Regression, RidgeRule, Scaling,
+};
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -35,7 +37,10 @@ fn degenerate_data_gives_finite_fits_or_errors() {
         &[0.0, 1.0, 2.0, 1e300, 1e-310, f64::NAN],
     ];
     let rules = RidgeRule::ALL.iter().map(|&rule| Estimator::Ridge(rule.into()));
-    let estimators: Vec<_> = rules.chain(SHRINKERS).chain([Estimator::Ols]).collect();
+    let estimators: Vec<_> = rules
+        .chain(SHRINKERS)
+        .chain([Estimator::Ols, Method::Lasso.estimator(), Method::ElasticNet.estimator()])
+        .collect();
     let mut fitted = 0;
     for case in 0..800 {
         let (n, p, palette) = (rng.random_range(0..9), rng.random_range(0..6), palettes[case % 4]);
@@ -43,7 +48,23 @@ fn degenerate_data_gives_finite_fits_or_errors() {
         let y: Vec<f64> = (0..n).map(|_| *palette.choose(&mut rng).unwrap()).collect();
         let scaling = if case % 5 == 0 { Scaling::CentreOnly } else { Scaling::UnitLength };
         let data = Regression::new(x.as_ref(), &y).intercept(case % 3 > 0).scaling(scaling);
-        for fit in estimators.iter().filter_map(|estimator| data.fit(estimator).ok()) {
+        for estimator in &estimators {
+            let fit = match data.fit(estimator) {
+                Ok(fit) => fit,
+                Err(error) => {
+                    // Ordinary numbers can only be too few, or leave a rule without what it needs.
+                    let is_of_size = matches!(
+                        error,
+                        Error::TooFewRows { .. }
+                            | Error::NoPredictors
+                            | Error::Wide { .. }
+                            | Error::RuleUndefined { .. }
+                            | Error::ComponentsPastRank { .. }
+                    );
+                    assert!(is_of_size || case % 4 >= 2, "{error} for {estimator:?} on {x:?} {y:?}");
+                    continue;
+                }
+            };
             fitted += 1;
             assert!(
                 fit.slopes().iter().all(|slope| slope.is_finite()) && fit.rss().is_finite(),

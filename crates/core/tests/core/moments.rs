@@ -1,7 +1,7 @@
 //! Batches and several responses give the fits of all the rows and of each response alone.
 
 use collinear_core::faer::Mat;
-use collinear_core::{Error, Estimator, Method, Moments, Regression, RidgeRule};
+use collinear_core::{Error, Estimator, Folds, Method, Moments, Regression, RidgeRule};
 
 use crate::{assert_close, sample};
 
@@ -59,6 +59,8 @@ fn moments_stay_small_and_say_what_they_cannot_do() {
         Regression::from_moments(&moments).fit(&Estimator::Ridge(RidgeRule::Loo.into())).unwrap_err(),
         Error::NeedsRows
     );
+    let other_folds = Regression::from_moments(&moments).folds(Folds { count: 5, seed: 1 });
+    assert!(matches!(other_folds.fit(&Method::Pls.estimator()), Err(Error::Splits(_))));
     assert!(moments.add(&[[1.0, f64::NAN, 2.0]], &[1.0], None).is_err() && moments.rows() == 18_000);
 }
 
