@@ -1,4 +1,5 @@
 //! Getting rows from memory before they are needed. Nothing here changes a result.
+#![cfg_attr(not(target_arch = "x86_64"), allow(dead_code, unused_variables))]
 
 use faer::MatRef;
 
@@ -17,7 +18,6 @@ pub fn warm(block: MatRef<'_, f64>) {
 /// A block that will be read next. A loop that is busy with arithmetic asks for a line of it at each
 /// step, so that memory works meanwhile.
 #[derive(Clone, Copy, Default)]
-#[cfg_attr(not(target_arch = "x86_64"), allow(dead_code))]
 pub struct Ahead {
     /// The address of a run of neighbouring bytes, and how many of them have been asked for.
     start: usize,
@@ -55,13 +55,28 @@ impl Ahead {
         Self { start: self.start + first * self.stride, runs: end - first, ..self }
     }
 
+    /// Asks for one line, this many bytes into the block. Past the block, that does no harm.
+    #[inline(always)]
+    fn fetch_at(&self, bytes: usize) {
+        #[cfg(target_arch = "x86_64")]
+        if let Some(sse) = self.instructions {
+            let address = self.start.wrapping_add(bytes);
+            sse._mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(std::ptr::without_provenance(address));
+        }
+    }
+
+    /// Asks for the block's `index`th sixteen values, as if they were all in one run.
+    #[inline(always)]
+    pub fn fetch_pack(&self, index: usize) {
+        self.fetch_at(2 * index * LINE);
+        self.fetch_at((2 * index + 1) * LINE);
+    }
+
+    /// Asks for the next line.
     #[inline(always)]
     pub fn fetch(&mut self) {
-        #[cfg(target_arch = "x86_64")]
-        if let (Some(sse), 1..) = (self.instructions, self.runs) {
-            sse._mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(std::ptr::without_provenance(
-                self.start + self.done,
-            ));
+        if self.runs > 0 {
+            self.fetch_at(self.done);
             self.done += LINE;
             if self.done >= self.length {
                 (self.start, self.done, self.runs) = (self.start + self.stride, 0, self.runs - 1);

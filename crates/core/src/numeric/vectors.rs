@@ -2,6 +2,7 @@
 
 use faer::{ColRef, MatRef};
 
+use super::cache::Ahead;
 use crate::simd;
 use crate::spectral::{Pack, Real};
 
@@ -34,10 +35,17 @@ fn pairwise(lanes: [f64; Pack::LANES], combine: impl Fn(f64, f64) -> f64) -> f64
 /// Σ f(aᵢ)·bᵢ, summed in sixteen lanes.
 #[inline(always)]
 pub fn mapped_dot(a: &[f64], b: &[f64], f: impl Fn(f64) -> f64 + Copy) -> f64 {
+    dot_fetching(a, b, f, Ahead::default())
+}
+
+/// The same, asking meanwhile for as many values `ahead`.
+#[inline(always)]
+pub fn dot_fetching(a: &[f64], b: &[f64], f: impl Fn(f64) -> f64 + Copy, ahead: Ahead) -> f64 {
     let length = a.len().min(b.len());
     let ((a, a_rest), (b, b_rest)) = (a[..length].as_chunks(), b[..length].as_chunks());
     let mut sums = Pack::ZERO;
-    for (&a, &b) in a.iter().zip(b) {
+    for (i, (&a, &b)) in a.iter().zip(b).enumerate() {
+        ahead.fetch_pack(i);
         sums += Pack(a).map(f) * Pack(b);
     }
     let mut sum = Combine::Sum.across(sums);

@@ -45,19 +45,9 @@ pub(crate) fn gather(
     panel: &mut [Row],
 ) {
     let lanes = Lanes::new(&readings[first.min(readings.len())..]);
-    simd!({
-        match observations {
-            Observations::Run(rows) => lanes.read(data, rows.clone(), panel),
-            Observations::Listed(rows) => lanes.read(data, rows.iter().copied(), panel),
-        }
-        for (i, row) in panel.iter_mut().enumerate().take(multipliers.map_or(0, <[f64]>::len)) {
-            let place = match observations {
-                Observations::Run(rows) => rows.start + i,
-                Observations::Listed(rows) => rows[i],
-            };
-            let multiplier = multipliers.map_or(1.0, |multipliers| multipliers[place]);
-            row.0.iter_mut().for_each(|value| *value *= multiplier);
-        }
+    simd!(match observations {
+        Observations::Run(rows) => lanes.read(data, multipliers, rows.clone(), panel),
+        Observations::Listed(rows) => lanes.read(data, multipliers, rows.iter().copied(), panel),
     });
 }
 
@@ -88,28 +78,39 @@ impl Lanes {
     }
 
     #[inline(always)]
-    fn row(&self, mut stored: [f64; PANEL]) -> Row {
+    fn row(&self, mut stored: [f64; PANEL], multiplier: f64) -> Row {
         for v in 0..PANEL {
-            stored[v] = self.value(v, stored[v]);
+            stored[v] = self.value(v, stored[v]) * multiplier;
         }
         Row(stored)
     }
 
     #[inline(always)]
-    fn read(&self, data: &Rows<'_>, rows: impl Iterator<Item = usize> + Clone, panel: &mut [Row]) {
+    fn read(
+        &self,
+        data: &Rows<'_>,
+        multipliers: Option<&[f64]>,
+        rows: impl Iterator<Item = usize> + Clone,
+        panel: &mut [Row],
+    ) {
         let ((n, p), places) = (data.x().shape(), self.places);
+        // Hiding the row's number keeps a row in one vector. The compiler would take eight rows at a
+        // time, and scatter them, which is three times slower.
+        let rows = rows.map(std::hint::black_box).map(|row| (row, multipliers.map_or(1.0, |all| all[row])));
         if let Some(x) = data.x().try_as_col_major() {
             let mut columns = [data.y(0); PANEL];
             for v in 0..PANEL {
                 columns[v] =
                     &(if places[v] < p { x.col(places[v]).as_slice() } else { data.y(places[v] - p) })[..n];
             }
-            for (out, row) in panel.iter_mut().zip(rows) {
+            for (out, (row, multiplier)) in panel.iter_mut().zip(rows) {
+                let mut stored = [0.0; PANEL];
                 for v in 0..PANEL {
-                    out.0[v] = columns[v][row];
+                    stored[v] = columns[v][row];
                 }
+                *out = self.row(stored, multiplier);
             }
-            return self.transform(panel);
+            return;
         }
         let is_read = |v: usize| places[v] < p && self.scales[v] != 0.0;
         let first = (0..PANEL).find(|&v| is_read(v)).map_or(0, |v| places[v].wrapping_sub(v));
@@ -123,9 +124,9 @@ impl Lanes {
                 macro_rules! copy {
                     ($($turn:literal)*) => {
                         match turn {
-                            $($turn => for (out, row) in panel.iter_mut().zip(rows.clone()) {
+                            $($turn => for (out, (row, multiplier)) in panel.iter_mut().zip(rows.clone()) {
                                 let stored = &x.row(row).as_slice()[start..][..PANEL];
-                                *out = self.row(std::array::from_fn(|v| stored[(v + $turn) % PANEL]));
+                                *out = self.row(std::array::from_fn(|v| stored[(v + $turn) % PANEL]), multiplier);
                             },)*
                             _ => unreachable!(),
                         }
@@ -135,27 +136,20 @@ impl Lanes {
             }
             _ => {
                 let (x, predictors) = (data.x(), places.map(|place| if place < p { place } else { 0 }));
-                for (out, row) in panel.iter_mut().zip(rows.clone()) {
-                    let values = x.row(row);
+                for (out, (row, multiplier)) in panel.iter_mut().zip(rows.clone()) {
+                    let mut stored = [0.0; PANEL];
                     for v in 0..PANEL {
-                        out.0[v] = values[predictors[v]];
+                        stored[v] = x[(row, predictors[v])];
                     }
+                    *out = self.row(stored, multiplier);
                 }
-                self.transform(panel);
             }
         }
         for v in (0..PANEL).filter(|&v| places[v] >= p) {
             let y = data.y(places[v] - p);
-            for (out, row) in panel.iter_mut().zip(rows.clone()) {
-                out.0[v] = self.value(v, y[row]);
+            for (out, (row, multiplier)) in panel.iter_mut().zip(rows.clone()) {
+                out.0[v] = self.value(v, y[row]) * multiplier;
             }
-        }
-    }
-
-    #[inline(always)]
-    fn transform(&self, panel: &mut [Row]) {
-        for row in panel {
-            *row = self.row(row.0);
         }
     }
 }
@@ -170,19 +164,15 @@ pub(super) fn gather_transposed(data: &Rows<'_>, first: usize, columns: &[Column
         |v: usize| data.roots().map_or(Some(&1.0), |roots| roots.get(first + v)).copied().unwrap_or(0.0);
     let roots: [f64; PANEL] = std::array::from_fn(root);
     simd!({
-        for (out, column) in panel.iter_mut().zip(columns) {
+        for (out, column) in panel.iter_mut().zip(columns).map(std::hint::black_box) {
             let values = x.col(column.index);
-            match values.try_as_col_major().and_then(|values| values.as_slice().as_array()) {
-                Some(&values) => out.0 = values,
-                None => {
-                    out.0 = [column.mean; PANEL];
-                    (0..values.nrows()).for_each(|v| out.0[v] = values[v]);
-                }
-            }
-        }
-        for (out, &column) in panel.iter_mut().zip(columns) {
+            let stored: [f64; PANEL] =
+                match values.try_as_col_major().and_then(|values| values.as_slice().as_array()) {
+                    Some(&values) => values,
+                    None => std::array::from_fn(|v| if v < values.nrows() { values[v] } else { column.mean }),
+                };
             for v in 0..PANEL {
-                out.0[v] = column.centre(out.0[v]) * column.scale * roots[v];
+                out.0[v] = column.centre(stored[v]) * column.scale * roots[v];
             }
         }
     });

@@ -6,8 +6,8 @@ use faer::{ContiguousFwd, MatRef};
 
 use super::standardized::Standardized;
 use crate::numeric::cache::Ahead;
-use crate::numeric::chunks::{blocks, map_chunks};
-use crate::numeric::vectors::{Combine, add_vectors, mapped_dot, subtract_multiple};
+use crate::numeric::chunks::{GRAIN, blocks, map_chunks};
+use crate::numeric::vectors::{Combine, add_vectors, dot_fetching, subtract_multiple};
 use crate::simd;
 use crate::spectral::{Pack, Real};
 
@@ -65,7 +65,7 @@ impl<'r> Standardized<'r, '_> {
             let products = self.transpose_times(&misfit);
             return (misfit, products);
         }
-        let parts = map_chunks(self.height(), self.work(), |rows| {
+        let parts = map_chunks(self.height(), self.work().min(self.height() * GRAIN / 32), |rows| {
             let (mut own, mut products) = (u[rows.clone()].to_vec(), vec![0.0; self.width()]);
             for (run, own) in blocks(rows, RUN).zip(own.chunks_mut(RUN)) {
                 let more = match &by_rows {
@@ -91,9 +91,14 @@ impl<'r> Standardized<'r, '_> {
         let (mut sums, mut scratch) = (vec![0.0; rows.len()], Vec::new());
         simd!(for (run, sums) in blocks(rows, RUN).zip(sums.chunks_mut(RUN)) {
             for j in columns.clone() {
-                let column = self.scales.columns[j];
-                let multiple = v[j] * column.scale;
-                for (sum, &x) in sums.iter_mut().zip(self.raw(j, run.clone(), &mut scratch)) {
+                let (column, ahead) = (self.scales.columns[j], self.after(j, &run));
+                let (multiple, x) = (v[j] * column.scale, self.raw(j, run.clone(), &mut scratch));
+                let ((packs, rest), (x, x_rest)) = (sums.as_chunks_mut(), x.as_chunks());
+                for (i, (sums, &x)) in packs.iter_mut().zip(x).enumerate() {
+                    ahead.fetch_pack(i);
+                    *sums = (Pack(*sums) + (Pack(x) - column.mean - column.mean_rest) * multiple).0;
+                }
+                for (sum, &x) in rest.iter_mut().zip(x_rest) {
                     *sum += column.centre(x) * multiple;
                 }
             }
@@ -108,10 +113,17 @@ impl<'r> Standardized<'r, '_> {
         simd!(for (run, u) in blocks(rows, RUN).zip(u.chunks(RUN)) {
             for (sum, j) in sums.iter_mut().zip(columns.clone()) {
                 let (column, x) = (self.scales.columns[j], self.raw(j, run.clone(), &mut scratch));
-                *sum += mapped_dot(x, u, |x| column.centre(x) * column.scale);
+                *sum += dot_fetching(x, u, |x| column.centre(x) * column.scale, self.after(j, &run));
             }
         });
         sums
+    }
+
+    /// The same rows of a column that will soon be read, after Z's column `j`.
+    #[inline(always)]
+    fn after(&self, j: usize, rows: &Range<usize>) -> Ahead {
+        let later = self.scales.columns[(j + RUN.div_ceil(rows.len())).min(self.width() - 1)].index;
+        Ahead::rows(self.rows.x().subcols(later, 1), rows.start, rows.len())
     }
 
     /// X, if its rows are contiguous and long enough to read one at a time.
@@ -171,15 +183,15 @@ impl<'z> ByRows<'z> {
         // A last group that is past the end only adds up.
         for first in (rows.start..rows.end + TOGETHER).step_by(TOGETHER) {
             let (mut stored, mut dots) = ([&[][..]; TOGETHER], [Pack::ZERO; TOGETHER]);
-            let mut ahead = Ahead::rows(self.z.rows.x(), first + lead, TOGETHER);
+            let ahead = Ahead::rows(self.z.rows.x(), first + lead, TOGETHER);
             for i in 0..TOGETHER {
                 stored[i] = self.x.row((first + i).min(rows.end - 1)).as_slice();
             }
             for (index, (strip, (products, values))) in self.strips.iter().zip(&mut kept).enumerate() {
                 let (start, mut sum) = (self.start(index), *products);
                 for i in 0..TOGETHER {
-                    ahead.fetch();
-                    ahead.fetch();
+                    // Neighbouring rows are asked for in the order of their addresses.
+                    ahead.fetch_pack(index * TOGETHER + i);
                     sum += values[i] * multiples[i];
                     let x = Pack(stored[i][start..].first_chunk().copied().unwrap_or_default());
                     values[i] = ((x - strip.means) - strip.rests) * strip.scales;
