@@ -20,7 +20,7 @@ pub struct ReadOptions {
     /// up with their file. A line with no separators never is.
     pub keep_empty_rows: bool,
     /// Columns of a text file whose numbers must also keep their spelling, such as `1.50`.
-    pub verbatim: Vec<String>,
+    pub(crate) verbatim: Vec<String>,
 }
 
 impl ReadOptions {

@@ -89,6 +89,8 @@ pub enum Problem {
     OtherType(String),
     /// A column to order the rows by holds text such as this.
     NotTime(String),
+    /// This cell stands in one of several columns that together give the time, and does not fit its place.
+    NotPartOfDate(String),
     /// The dates, such as this, could have the day or the month first.
     AmbiguousDate(String),
     /// The formula has `lag()` or `diff()`, and no column orders the rows.
@@ -114,6 +116,8 @@ pub enum Problem {
     Dates,
     /// A column of text, such as this, stands where only numbers will do.
     NotNumeric(String),
+    /// The same for a column whose type is categories, though they read as numbers such as this.
+    StoredAsCategories(String),
     /// A column is past the limit on categories.
     TooManyLevels,
     /// A category column named in the formula does not vary.
@@ -140,6 +144,7 @@ impl Problem {
         let decimal =
             format!("{} or {}", dialect.option("decimal", "point"), dialect.option("decimal", "comma"));
         let encoding = dialect.option("encoding", "windows-1250");
+        let joined_time = dialect.option("time", "year,quarter");
         match self {
             Self::Io(error) => format!("cannot be read: {error}"),
             Self::Cancelled => "reading was cancelled".into(),
@@ -257,16 +262,21 @@ impl Problem {
                 "dates, periods or numbers are needed to put the rows in order, but the column holds `{cell}`; \
                  write dates as 2024-01-31"
             ),
+            Self::NotPartOfDate(cell) => format!(
+                "`{cell}` does not fit its place in a date; correct the cell, or name the year first and then its \
+                 quarter, its week, or its month and perhaps day, as in {joined_time}"
+            ),
             Self::AmbiguousDate(cell) => {
                 format!("`{cell}` could have the day or the month first; write dates as 2024-01-31")
             }
             Self::NoTimeOrder => format!(
-                "lag() and diff() need the rows' order; name the column of dates or periods with {}",
+                "lag() and diff() need the rows' order; name the column of dates or periods with {}, or two \
+                 columns as in {joined_time}",
                 dialect.name("time")
             ),
             Self::RepeatedPeriod => format!(
-                "an earlier row has the same period, so lag() and diff() are undefined; remove one, or name the \
-                 column that tells the series apart with {}",
+                "an earlier row has the same period, so lag() and diff() are undefined; remove one, name the \
+                 column that tells the series apart with {}, or give a time in two columns as in {joined_time}",
                 dialect.name("group")
             ),
             Self::NoPast => {
@@ -288,6 +298,11 @@ impl Problem {
             Self::NotNumeric(cell) => format!(
                 "numbers are needed for a response or a calculation, but the column holds text such as \
                  `{cell}`; choose another column or code it as numbers"
+            ),
+            Self::StoredAsCategories(cell) => format!(
+                "numbers are needed for a response or a calculation, but the column is stored as categories, such \
+                 as `{cell}`; convert it to numbers{}",
+                if dialect == Dialect::Python { " with astype(float)" } else { "" }
             ),
             Self::TooManyLevels => format!(
                 "there are more than {} categories, which is the limit; group them, or leave the column out \

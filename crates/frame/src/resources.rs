@@ -38,6 +38,14 @@ pub fn filled<T: Clone>(value: T, len: usize) -> Result<Vec<T>, Error> {
     Ok(buffer)
 }
 
+/// A fallible `vec![0.0; len]`. The system clears each page when it is first written, on whichever thread.
+#[cfg(feature = "parquet")]
+pub fn zeros(len: usize) -> Result<Vec<f64>, Error> {
+    let buffer = bytemuck::try_zeroed_vec(len).map_err(|()| Problem::OutOfMemory)?;
+    expect_to_fill(buffer.as_ptr(), len);
+    Ok(buffer)
+}
+
 /// A fallible `to_vec`.
 pub fn copied<T: Clone>(items: &[T]) -> Result<Vec<T>, Error> {
     let mut buffer = Vec::new();

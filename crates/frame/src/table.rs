@@ -85,6 +85,12 @@ impl Table {
         }
     }
 
+    /// Adds a column that was made from the others.
+    pub(crate) fn add_column(&mut self, column: Column) {
+        self.columns.push(column);
+        self.index = NameIndex::new(self.columns.iter().map(|column| column.name.as_str()));
+    }
+
     /// What is needed to make sense of the cells.
     pub(crate) fn context(&self) -> Context<'_> {
         Context { lines: &self.lines, notation: self.notation, markers: &self.markers }

@@ -41,7 +41,7 @@ impl Dialect {
             // After a space, such a value would be taken for another option.
             Self::Shell if value.starts_with('-') => format!("{name}={}", shell_word(value)),
             Self::Shell => format!("{name} {}", shell_word(value)),
-            Self::Python if option == "skip_lines" => format!("{name}[{}]", value.replace(',', ", ")),
+            Self::Python if option == "skip_lines" => format!("{name}{}", python_lines(value)),
             Self::Python => format!("{name}{}", python_literal(value)),
         }
     }
@@ -95,6 +95,15 @@ fn python_literal(value: &str) -> String {
     if is_number { value.into() } else { python_string(value) }
 }
 
+/// Lines such as `9,14-16` as a list. Left as it is, a range would be a subtraction.
+fn python_lines(lines: &str) -> String {
+    let item = |run: &str| match run.split_once('-').map(|(first, last)| (first, last.parse::<usize>())) {
+        Some((first, Ok(last))) => format!("*range({first}, {})", last.saturating_add(1)),
+        _ => run.into(),
+    };
+    format!("[{}]", lines.split(',').map(item).collect::<Vec<_>>().join(", "))
+}
+
 fn python_string(text: &str) -> String {
     let escaped = text.chars().map(|c| match c {
         '"' | '\\' => format!("\\{c}"),
@@ -124,14 +133,14 @@ mod tests {
 
     #[test]
     fn python_takes_several_values_as_a_list() {
-        let options = [("skip_lines", "9,14"), ("na", "-1"), ("na", "?")];
+        let options = [("skip_lines", "9,14-16"), ("na", "-1"), ("na", "?")];
         assert_eq!(
             Dialect::Python.command(
                 "fit",
                 None,
                 &options.map(|(name, value)| (name.into(), Some(value.into())))
             ),
-            r#"pycollinear.fit(data, skip_lines=[9, 14], na=["-1", "?"])"#
+            r#"pycollinear.fit(data, skip_lines=[9, *range(14, 17)], na=["-1", "?"])"#
         );
     }
 }

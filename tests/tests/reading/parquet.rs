@@ -32,6 +32,33 @@ fn declared_types_are_kept() {
 }
 
 #[test]
+fn periods_start_when_pandas_says() {
+    let sandbox = with_files("parquet", &["periods.parquet"]);
+    let levels = |column: &str| {
+        let terms = fit(&sandbox, &format!("periods.parquet --formula 'y ~ factor(`{column}`)'")).terms;
+        terms[1..].iter().map(|term| term.split_once(')').unwrap().1.to_owned()).collect::<Vec<_>>()
+    };
+    for frequency in ["Y", "Y-JUN", "Q", "Q-JAN", "2M", "W", "W-WED", "B", "D", "h", "min"] {
+        assert_eq!(levels(frequency), levels(&format!("start of {frequency}")), "{frequency}");
+    }
+    assert_eq!(levels("Q"), ["1970-01-01", "1970-04-01"]);
+    assert_eq!(fit(&sandbox, "periods.parquet -y y").terms[1..], ["year"]);
+    assert_eq!(fit(&sandbox, "periods.parquet --formula 'y ~ lag(y)' --time year").rows, 8);
+}
+
+#[test]
+fn durations_are_days_in_any_unit() {
+    let sandbox = with_files("parquet", &["durations_pandas.parquet", "durations_polars.parquet"]);
+    for (writer, unit) in
+        [("pandas", "s"), ("pandas", "ms"), ("pandas", "ns"), ("polars", "ms"), ("polars", "us")]
+    {
+        let by =
+            |term| fit(&sandbox, &format!("durations_{writer}.parquet --formula 'y ~ {term}'")).estimates;
+        assert_eq!(by(unit), by("days"), "{writer}, {unit}");
+    }
+}
+
+#[test]
 fn a_damaged_file_is_refused_or_read_without_a_panic() {
     let sandbox = with_files("parquet", &["polars.parquet"]);
     let sound = std::fs::read(sandbox.path("polars.parquet")).unwrap();

@@ -1,8 +1,12 @@
 //! Recognising dates, times and periods, and reading them as days since 1970.
 
+use std::ops::Range;
+
 use chrono::{DateTime, Datelike, NaiveDate, Timelike};
 
 pub const SECONDS_A_DAY: f64 = 86_400.0;
+/// The numbers that may be years.
+pub const YEARS: Range<u32> = 1500..2200;
 
 const MONTHS: [&str; 12] = [
     "january",
@@ -67,12 +71,19 @@ fn is_month(run: &str) -> bool {
 }
 
 fn is_year(run: &str) -> bool {
-    run.len() == 4 && ("1500".."2200").contains(&run)
+    run.len() == 4 && run.parse().is_ok_and(|year| YEARS.contains(&year))
 }
 
 /// The position among `names` of the one that `word` is short for.
 fn abbreviated(names: &[&str], word: &str) -> Option<usize> {
     names.iter().position(|name| word.len() >= 3 && name.starts_with(word))
+}
+
+/// The number of a month, quarter or week that is written as `Mar`, `Q3`, `III` or `week 3`.
+pub fn part_of_year(text: &str) -> Option<u32> {
+    let text = text.trim_end_matches('.').to_lowercase();
+    let named = abbreviated(&MONTHS, &text).or(["i", "ii", "iii", "iv"].iter().position(|it| *it == text));
+    named.map(|before| before as u32 + 1).or(text.trim_matches(|c: char| !c.is_ascii_digit()).parse().ok())
 }
 
 /// A date, period or time as it is written. Only its column can settle what is left open.

@@ -89,6 +89,11 @@ pub enum Notation {
 }
 
 impl Notation {
+    /// For a workbook or columns in memory, given any mark that the user `stated`.
+    pub fn of_typed_cells(stated: Option<DecimalMark>) -> Self {
+        stated.map_or(Self::Typed, Self::Stated)
+    }
+
     /// The mark with which plain numbers are read.
     pub fn mark(self) -> Option<DecimalMark> {
         match self {

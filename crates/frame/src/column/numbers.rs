@@ -25,7 +25,7 @@ impl Column {
         if self.stored != Stored::Numbers
             && let Some(row) = self.numbers.iter().position(|value| !value.is_nan())
         {
-            return Err(self.error_at(row, Problem::NotNumeric(abridged(&self.written(row))), context));
+            return Err(self.error_at(row, self.not_numeric(&self.written(row)), context));
         }
         let markers = context.markers;
         let words = self.words.iter().filter(|(_, word)| !markers.is_missing_number(word));
@@ -67,6 +67,16 @@ impl Column {
             return Err(self.error_at(row, Problem::Infinite(self.written(row)), context));
         }
         Ok(is_percentages)
+    }
+
+    /// Why a column that has this `cell` cannot serve as numbers.
+    pub(crate) fn not_numeric(&self, cell: &str) -> Problem {
+        match self.stored {
+            Stored::Codes { .. } if Spelling::of(cell).is_some() => {
+                Problem::StoredAsCategories(abridged(cell))
+            }
+            _ => Problem::NotNumeric(abridged(cell)),
+        }
     }
 
     pub(crate) fn percentages(&self, context: Context) -> Percentages {

@@ -7,5 +7,5 @@ mod variable;
 
 pub use calculation::{Calculation, Previous, earlier};
 pub use syntax::{Formula, Node};
-pub use terms::Expansion;
+pub use terms::{Expansion, Term};
 pub use variable::Variable;

@@ -1,12 +1,6 @@
 //! The grammar of formulas. The arithmetic inside their function calls is `collinear_syntax`'s.
 
-use collinear_syntax::{Expression, Kind, NESTING, Place, SyntaxError};
-use winnow::{
-    Parser,
-    combinator::{alt, opt},
-    error::EmptyError,
-    token::{any, take_while},
-};
+use collinear_syntax::{Expression, Kind, Place, SyntaxError, deeper};
 
 use super::{calculation::Calculation, variable::Variable};
 use crate::{Error, limits, wording::abridged};
@@ -75,7 +69,7 @@ fn formula(input: &mut &str) -> Parsed<Formula> {
 }
 
 fn sum(input: &mut &str, depth: usize) -> Parsed<Node> {
-    let sign = |input: &mut &str| token(input, alt(('+'.value(true), '-'.value(false))));
+    let sign = |input: &mut &str| ['+', '-'].into_iter().find(|&it| symbol(input, it)).map(|it| it == '+');
     let mut parts = Vec::new();
     let mut next = sign(input).or(Some(true));
     while let Some(is_added) = next {
@@ -110,18 +104,17 @@ fn power(input: &mut &str, depth: usize) -> Parsed<Node> {
     if let Node::Variable(variable) = &base {
         return stop(input, format!("^ crosses terms here; for a power write I({variable}^2)"));
     }
-    match token(input, winnow::ascii::dec_uint) {
-        Some(order @ 1..) => Ok(Node::Power(Box::new(base), order)),
-        _ => stop(input, "expected a whole number from 1, as in (a + b)^2"),
+    let place = Place::of(input);
+    match word(input).map(str::parse) {
+        Some(Ok(order @ 1..)) => Ok(Node::Power(Box::new(base), order)),
+        _ => Err(place.error("expected a whole number from 1, as in (a + b)^2")),
     }
 }
 
 fn primary(input: &mut &str, depth: usize) -> Parsed<Node> {
     if symbol(input, '(') {
-        if depth == NESTING {
-            return stop(input, format!("it is nested past the limit of {NESTING} levels; remove brackets"));
-        }
-        return closed(sum(input, depth + 1)?, input);
+        let depth = deeper(input, depth)?;
+        return closed(sum(input, depth)?, input);
     }
     let start = *input;
     match word(input) {
@@ -173,17 +166,15 @@ fn closed(inside: Node, input: &mut &str) -> Parsed<Node> {
 }
 
 fn word<'a>(input: &mut &'a str) -> Option<&'a str> {
-    token(input, take_while(1.., |c: char| c.is_alphanumeric() || matches!(c, '.' | '_')))
+    let text = input.trim_start();
+    let rest = text.trim_start_matches(|c: char| c.is_alphanumeric() || matches!(c, '.' | '_'));
+    *input = rest;
+    Some(&text[..text.len() - rest.len()]).filter(|word| !word.is_empty())
 }
 
-/// Runs `parser` after any white space, consuming nothing more if it fails.
-fn token<'a, T>(input: &mut &'a str, parser: impl Parser<&'a str, T, EmptyError>) -> Option<T> {
-    *input = input.trim_start();
-    opt(parser).parse_next(input).ok().flatten()
-}
-
+/// Reads `wanted`, if it comes next.
 fn symbol(input: &mut &str, wanted: char) -> bool {
-    token(input, any.verify(|&found| found == wanted)).is_some()
+    input.trim_start().strip_prefix(wanted).map(|rest| *input = rest).is_some()
 }
 
 fn expect(input: &mut &str, wanted: char, otherwise: &str) -> Parsed<()> {

@@ -6,7 +6,7 @@ use super::{syntax::Node, variable::Variable};
 use crate::{Error, Problem, Table, limits};
 
 /// The variables that interact, by their positions in ascending order.
-type Term = Vec<usize>;
+pub type Term = Vec<usize>;
 
 /// The right-hand side of a formula, multiplied out against a table's columns.
 pub struct Expansion {

@@ -3,9 +3,9 @@
 use faer::Mat;
 
 use super::{
+    calendar,
     fill::{self, MISSING_LEVEL},
     matrix,
-    past::Timeline,
     recipe::{Ingredient, Recipe},
     side::{Job, Values},
     values::{self, Source},
@@ -160,6 +160,9 @@ impl Recipe {
         ingredients: &[&Ingredient],
         table: &mut Table,
     ) -> Result<(Vec<Vec<f64>>, Vec<usize>), Error> {
+        if let Some(past) = &self.past {
+            calendar::join_columns(table, &past.time)?;
+        }
         let mut demands = vec![Demand::default(); table.columns.len()];
         let mut variables = Vec::new();
         for (position, ingredient) in ingredients.iter().enumerate() {
@@ -233,7 +236,7 @@ impl Recipe {
         let mut previous = Vec::new();
         let side = |column: Option<usize>| supplies[column?].side.as_ref();
         if let Some((past, times)) = past.zip(side(time)) {
-            let mut timeline = Timeline::new(times, side(group));
+            let mut timeline = past.timeline(times, side(group));
             let recalled = past.recall(&mut timeline);
             previous = past.previous(&timeline, table)?;
             for (name, values) in past.columns.iter().zip(recalled) {

@@ -160,15 +160,18 @@ fn side_columns(draft: &mut Draft) -> Result<Vec<SideColumn>, Error> {
         (0..readings.len()).filter(|&it| readings[it].could_be_label && readings[it].side.is_none());
     let (identifiers, others): (Vec<_>, Vec<_>) =
         candidates.partition(|&column| readings[column].is_identifier);
-    for column in side::affordable(columns, identifiers.into_iter().chain(others)) {
-        readings[column].side = Some(Values::Numbers(copied(&columns[column].numbers)?));
+    let taken = side::affordable(columns, identifiers.into_iter().chain(others));
+    let cells = draft.table.rows * taken.len();
+    for (column, numbers) in map_each(taken, cells, |column| (column, copied(&columns[column].numbers))) {
+        readings[column].side = Some(Values::Numbers(numbers?));
     }
-    let drops_rows = draft.is_complete.contains(&false);
+    if draft.is_complete.contains(&false) {
+        let sides: Vec<_> = readings.iter_mut().filter_map(|reading| reading.side.as_mut()).collect();
+        let cells = draft.table.rows * sides.len();
+        map_each(sides, cells, |values| values.retain(&draft.is_complete));
+    }
     let side = columns.iter().zip(readings).zip(1..).filter_map(|((column, reading), number)| {
-        let mut values = reading.side.take()?;
-        if drops_rows {
-            values.retain(&draft.is_complete);
-        }
+        let values = reading.side.take()?;
         Some(SideColumn {
             name: if column.name.is_empty() { format!("column {number}") } else { column.name.clone() },
             values,

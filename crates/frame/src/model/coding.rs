@@ -1,10 +1,8 @@
 //! Which matrix columns each term has: the rules of R's `model.matrix`.
 
 use super::recipe::Part;
-use crate::{Problem, limits};
+use crate::{Problem, formula::Term, limits};
 
-/// The variables that interact, by their positions in ascending order.
-type Term = Vec<usize>;
 /// One matrix column.
 type Product = Vec<Part>;
 

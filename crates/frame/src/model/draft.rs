@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use foldhash::HashSet;
 
 use super::{
-    fill, matrix,
+    calendar, fill, matrix,
     past::{Past, Timeline},
     reading::{Reading, Usage},
     request::DesignOptions,
@@ -44,8 +44,10 @@ pub struct Draft<'a> {
 impl<'a> Draft<'a> {
     pub fn new(table: &'a mut Table, formula: Formula, options: &DesignOptions) -> Result<Self, Error> {
         table.skip(&options.skip_lines)?;
+        let joined = options.time.as_ref().map(|time| calendar::join_columns(table, time)).transpose()?;
         let mut response = formula.response;
         let mut usages = vec![Usage::default(); table.columns.len()];
+        joined.into_iter().flatten().for_each(|column| usages[column].job = Some(Job::Other));
         let response_columns =
             response.as_mut().map_or(Ok(Vec::new()), |response| response.resolve(table))?;
         for &column in &response_columns {
@@ -146,12 +148,12 @@ impl<'a> Draft<'a> {
             return Ok(None);
         };
         let time = options.time.as_ref().ok_or_else(|| Problem::NoTimeOrder.in_column(&lagged.label()))?;
-        let (time, group) = (self.column(time), options.group.as_ref().map(|name| self.column(name)));
-        let values =
-            |column: usize| self.readings[column].side.as_ref().expect("a reserved column has values");
-        let name = |column: usize| self.table.columns[column].name.clone();
-        let timeline = Timeline::new(values(time), group.map(values));
-        let past = Past::new(name(time), group.map(name), &timeline);
+        let reserved = |name: &str| {
+            let column = self.column(name);
+            let values = self.readings[column].side.as_ref().expect("a reserved column has values");
+            (self.table.columns[column].name.as_str(), values)
+        };
+        let (past, timeline) = Past::new(reserved(time), options.group.as_deref().map(reserved));
         self.previous = past.previous(&timeline, self.table)?;
         self.past = Some(past);
         Ok(Some(timeline))

@@ -2,6 +2,7 @@
 
 mod apply;
 mod assemble;
+mod calendar;
 mod coding;
 mod design;
 mod draft;

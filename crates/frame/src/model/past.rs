@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
-use super::side::Values;
+use super::{calendar::TimeCode, side::Values};
 use crate::{Error, Problem, Table, formula::Previous};
 
 /// How a model's rows were ordered, and the last of them, from which new rows may carry on.
@@ -12,6 +12,9 @@ pub struct Past {
     pub time: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub group: Option<String>,
+    /// How the times are coded, if they are numbers such as `202012`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    code: Option<TimeCode>,
     /// The furthest apart that two neighbouring periods can be.
     longest_step: f64,
     /// Whether the periods are evenly spaced, so that a longer step means that some are absent.
@@ -37,34 +40,34 @@ pub struct Timeline {
 }
 
 impl Timeline {
-    pub fn new(time: &Values, group: Option<&Values>) -> Self {
+    fn new(time: &Values, group: Option<&Values>, code: Option<TimeCode>) -> Self {
         let (Values::Numbers(times) | Values::Dates(times)) = time else {
             unreachable!("a column of times is never read as categories")
         };
-        let mut positions = HashMap::default();
         let mut timeline = Self {
-            series: Vec::new(),
-            labels: Vec::new(),
-            times: times.clone(),
-            are_dates: matches!(time, Values::Dates(_)),
+            series: vec![0; times.len()],
+            labels: vec![String::new()],
+            times: times.iter().map(|&time| code.map_or(time, |code| code.decode(time))).collect(),
+            are_dates: matches!(time, Values::Dates(_)) || code == Some(TimeCode::Days),
         };
+        let Some(group) = group else { return timeline };
+        let mut positions = HashMap::default();
         for row in 0..times.len() {
             let label = match group {
-                None => Some(String::new()),
-                Some(Values::Categories { codes, labels }) => {
-                    codes[row].map(|code| labels[code as usize].clone())
-                }
-                Some(Values::Numbers(values) | Values::Dates(values)) => {
+                Values::Categories { codes, labels } => codes[row].map(|code| labels[code as usize].clone()),
+                Values::Numbers(values) | Values::Dates(values) => {
                     (!values[row].is_nan()).then(|| values[row].to_string())
                 }
             };
-            if label.is_none() {
-                timeline.times[row] = f64::NAN;
+            match label {
+                None => timeline.times[row] = f64::NAN,
+                Some(label) => {
+                    timeline.series[row] = *positions.entry(label).or_insert_with_key(|label| {
+                        timeline.labels.push(label.clone());
+                        timeline.labels.len() - 1
+                    });
+                }
             }
-            timeline.series.push(*positions.entry(label.unwrap_or_default()).or_insert_with_key(|label| {
-                timeline.labels.push(label.clone());
-                timeline.labels.len() - 1
-            }));
         }
         timeline
     }
@@ -88,8 +91,10 @@ impl Timeline {
 }
 
 impl Past {
-    /// The spacing of `timeline`, whose columns are `time` and `group`, with no rows remembered yet.
-    pub fn new(time: String, group: Option<String>, timeline: &Timeline) -> Self {
+    /// The spacing of the training rows, with none remembered yet, and their timeline. Each column comes with its name.
+    pub fn new((time, times): (&str, &Values), group: Option<(&str, &Values)>) -> (Self, Timeline) {
+        let code = if let Values::Numbers(times) = times { TimeCode::of(times) } else { None };
+        let timeline = Timeline::new(times, group.map(|(_, groups)| groups), code);
         let periods = timeline.periods();
         let mut steps: Vec<_> = periods.windows(2).map(|pair| pair[1] - pair[0]).collect();
         steps.sort_by(f64::total_cmp);
@@ -101,7 +106,16 @@ impl Past {
         let are_working_days = timeline.are_dates && usual == 1.0 && periods.iter().all(is_weekday);
         let is_regular = 3 * even >= 2 * steps.len() && !are_working_days;
         let longest_step = if is_regular { 1.5 * usual } else { steps.last().copied().unwrap_or(0.0) };
-        Self { time, group, longest_step, is_regular, columns: Vec::new(), rows: Vec::new() }
+        let (time, group) = (time.into(), group.map(|(name, _)| name.into()));
+        (
+            Self { time, group, code, longest_step, is_regular, columns: Vec::new(), rows: Vec::new() },
+            timeline,
+        )
+    }
+
+    /// The timeline of new rows.
+    pub fn timeline(&self, times: &Values, groups: Option<&Values>) -> Timeline {
+        Timeline::new(times, groups, self.code)
     }
 
     /// For each row, that of its series in the period before. A row's period must be its own in its series.

@@ -7,7 +7,6 @@ use super::{
 use crate::{
     Error, Omission, Problem,
     column::{Categories, Column, Context, Kind, Stored},
-    wording::abridged,
 };
 
 /// The ways in which a design uses a column.
@@ -117,7 +116,7 @@ fn omission(column: &Column, kind: Kind, usage: Usage, context: Context) -> Resu
         }
         Kind::Dates | Kind::Periods | Kind::Text if usage.as_numbers => {
             let example = column.texts().find(|(_, word)| !context.markers.is_missing_number(word));
-            return refused(Problem::NotNumeric(abridged(example.unwrap_or_default().1)));
+            return refused(column.not_numeric(example.unwrap_or_default().1));
         }
         _ if usage.by_name || !usage.by_dot => None,
         Kind::Empty if is_other_type => Some(Omission::OtherType),
@@ -128,6 +127,11 @@ fn omission(column: &Column, kind: Kind, usage: Usage, context: Context) -> Resu
         Kind::Numbers if roles::naming(&column.name) == roles::Naming::Surely && column.has_text(context) => {
             Some(Omission::Identifier)
         }
-        Kind::Numbers => None,
+        Kind::Numbers => {
+            let is_present = |value: &f64| !value.is_nan() && !context.markers.numbers().contains(value);
+            let plain = column.numbers.iter().copied().filter(is_present);
+            (plain.clone().next().is_some() && roles::are_dates(&column.name, plain))
+                .then_some(Omission::Dates)
+        }
     })
 }

@@ -25,6 +25,7 @@ pub struct DesignOptions {
     /// among the design's side columns, and a missing value in one drops its row.
     pub reserved: Vec<String>,
     /// The column of dates, periods or numbers that orders the rows for `lag()` and `diff()`. It is reserved.
+    /// Several columns, as in `year,quarter` or `year,month,day`, are joined in one side column of that name.
     pub time: Option<String>,
     /// The column that tells series or samples apart. It is reserved.
     pub group: Option<String>,

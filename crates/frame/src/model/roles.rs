@@ -4,28 +4,13 @@
 
 use foldhash::{HashMap, HashSet};
 
+use super::calendar;
+
+const DATES: &[&str] = &["date", "timestamp", "datetime", "datum", "fecha"];
+/// Besides the [`DATES`].
 const TIMES: &[&str] = &[
-    "year",
-    "yr",
-    "time",
-    "date",
-    "period",
-    "quarter",
-    "qtr",
-    "month",
-    "week",
-    "day",
-    "wave",
-    "timestamp",
-    "datetime",
-    "jahr",
-    "datum",
-    "année",
-    "annee",
-    "año",
-    "ano",
-    "anno",
-    "fecha",
+    "year", "yr", "time", "period", "quarter", "qtr", "month", "week", "day", "wave", "jahr", "année",
+    "annee", "año", "ano", "anno",
 ];
 const AMOUNTS: &[&str] = &["dose", "conc", "concentration", "level", "age", "temp", "temperature", "count"];
 /// As a name's last word, these mean an identifier whatever its values.
@@ -44,12 +29,6 @@ const THINGS: &[&str] = &[
     "serial",
     "key",
     "run",
-    "sample",
-    "specimen",
-    "subject",
-    "patient",
-    "participant",
-    "respondent",
     "plot",
     "label",
     "code",
@@ -57,6 +36,8 @@ const THINGS: &[&str] = &[
     "sl",
     "sr",
 ];
+/// The same, and the number of one of these is no quantity even if there are few of them.
+const SUBJECTS: &[&str] = &["sample", "specimen", "subject", "patient", "participant", "respondent"];
 const NUMBERINGS: &[&str] =
     &["no", "nr", "num", "number", "code", "order", "index", "name", "names", "label"];
 
@@ -83,7 +64,22 @@ fn mentions(name: &str, known: &[&str]) -> bool {
 }
 
 pub fn is_named_like_time(name: &str) -> bool {
-    name.eq_ignore_ascii_case("t") || mentions(name, TIMES)
+    name.eq_ignore_ascii_case("t") || mentions(name, TIMES) || mentions(name, DATES)
+}
+
+/// Whether `numbers` are dates in a spreadsheet's days, in seconds since 1970 or as `20201231`, by their name and size.
+pub fn are_dates(name: &str, mut numbers: impl Iterator<Item = f64> + Clone) -> bool {
+    let is_named = match words(name).as_slice() {
+        // Sales to date are an amount.
+        [.., before, _] if before == "to" => false,
+        [.., last] => DATES.contains(&last.as_str()),
+        [] => false,
+    };
+    // From 1954 to 2064, and from 1985 to 2065.
+    let spans = [2e4..6e4, 5e8..3e9];
+    is_named
+        && (spans.iter().any(|span| numbers.clone().all(|number| span.contains(&number)))
+            || numbers.all(|number| calendar::days(number).is_some()))
 }
 
 /// How surely a name means an identifier.
@@ -100,13 +96,12 @@ pub enum Naming {
 
 pub fn naming(name: &str) -> Naming {
     let words = words(name);
+    let is_thing = |word| THINGS.contains(&word) || SUBJECTS.contains(&word);
     match words.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         [.., last] | [last, _] if IDENTIFIERS.contains(&last) => Naming::Surely,
         [] if name == "#" => Naming::Likely,
-        [word] if word.len() > 1 && (THINGS.contains(&word) || ["no", "nr"].contains(&word)) => {
-            Naming::Likely
-        }
-        [thing, number] if THINGS.contains(&thing) && NUMBERINGS.contains(&number) => Naming::Likely,
+        [word] if word.len() > 1 && (is_thing(word) || ["no", "nr"].contains(&word)) => Naming::Likely,
+        [thing, number] if is_thing(thing) && NUMBERINGS.contains(&number) => Naming::Likely,
         [word] if word.len() == 3 && word.ends_with("id") && !["bid", "aid", "mid"].contains(&word) => {
             Naming::Likely
         }
@@ -141,7 +136,10 @@ pub fn numbers_identify(name: &str, numbers: &[f64], response: Option<&[f64]>) -
     let identifies = match naming {
         Naming::Surely => true,
         _ if is_named_like_time(name) || mentions(name, AMOUNTS) => false,
-        Naming::Likely => distinct(MANY_LABELS) == MANY_LABELS || is_distinct() || labels_samples(false),
+        Naming::Likely => {
+            let many = if mentions(name, SUBJECTS) { FEWEST_GROUPS } else { MANY_LABELS };
+            distinct(many) == many || is_distinct() || labels_samples(false)
+        }
         Naming::EndsInId if span(numbers.len()) + 1.0 == numbers.len() as f64 && is_distinct() => true,
         // With no name to go by, labels show by counting through the samples, and by repeating.
         _ => span(64) < numbers.len() as f64 && !present().is_sorted_by(|a, b| a < b) && labels_samples(true),

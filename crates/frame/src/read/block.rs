@@ -3,6 +3,7 @@
 use super::{
     fields::{Fields, Then, count_line_ends},
     layout::Layout,
+    run::Runs,
 };
 use crate::{
     Error,
@@ -53,9 +54,10 @@ impl Block {
         (self.rows, self.lines, self.unnamed) = (0, Lines::default(), None);
 
         let mut fields = Fields::new(text, layout.separator, 0);
+        let mut runs = fields.runs(layout.notation.mark());
         while !fields.rest.is_empty() && self.ragged.len() <= limits::RAGGED_LINES {
             let line = fields.line;
-            if self.parse_row(&mut fields, layout)? {
+            if self.parse_row(&mut fields, &mut runs, layout)? {
                 self.lines.record(self.rows, line)?;
                 self.rows += 1;
             }
@@ -65,8 +67,8 @@ impl Block {
     }
 
     /// Returns whether the row counts.
-    fn parse_row(&mut self, fields: &mut Fields, layout: &Layout) -> Result<bool, Error> {
-        let (line, expected, mark) = (fields.line, layout.names.len(), layout.notation.mark());
+    fn parse_row(&mut self, fields: &mut Fields, runs: &mut Runs, layout: &Layout) -> Result<bool, Error> {
+        let (line, expected) = (fields.line, layout.names.len());
         let start = fields.rest;
         let (mut found, mut blanks, mut then) = (0, 0, Then::Field);
         while found < expected && then == Then::Field {
@@ -75,7 +77,7 @@ impl Block {
             if found < run_end {
                 let slots = &mut self.numbers[found * self.stride + row..run_end * self.stride];
                 let count;
-                (count, then) = fields.numbers(mark, slots, self.stride);
+                (count, then) = fields.numbers(runs, slots, self.stride);
                 found += count;
             }
             if found < expected && then == Then::Field {

@@ -11,7 +11,7 @@ use crate::{Error, Note, Problem, resources::reserve, wording::abridged};
 const EVIDENCE_BYTES: usize = 16 << 10;
 
 /// Is told how many bytes have been read, and may refuse to go on.
-pub type Progress<'a> = &'a dyn Fn(u64) -> Result<(), Problem>;
+pub type Progress<'a> = &'a (dyn Fn(u64) -> Result<(), Problem> + Sync);
 
 /// A stream of text in whatever encoding.
 pub struct TextStream<'a> {

@@ -6,15 +6,9 @@
 
 use std::borrow::Cow;
 
-use memchr::{memchr, memchr2, memrchr2};
-use winnow::{
-    Parser,
-    combinator::{delimited, repeat},
-    error::EmptyError,
-    token::take_until,
-};
+use memchr::{memchr, memchr_iter, memchr2, memrchr2};
 
-use super::run::Run;
+use super::run::Runs;
 use crate::{DecimalMark, Error, Problem};
 
 /// What stands between fields.
@@ -29,10 +23,16 @@ pub enum Separator {
 
 impl Separator {
     fn is(self, byte: u8) -> bool {
+        let [one, other] = self.bytes();
+        (byte == one) | (byte == other)
+    }
+
+    fn bytes(self) -> [u8; 2] {
         match self {
-            Self::Byte(separator) => byte == separator,
-            Self::Spaces => is_space(byte),
-            Self::None => false,
+            Self::Byte(separator) => [separator; 2],
+            Self::Spaces => *b" \t",
+            // This byte never occurs in UTF-8.
+            Self::None => [u8::MAX; 2],
         }
     }
 
@@ -93,18 +93,15 @@ impl<'a> Fields<'a> {
         Self { whole: text, rest: text, line, separator }
     }
 
+    /// A reader of the plain numbers in the same text, for [`Self::numbers`].
+    pub fn runs(&self, mark: Option<DecimalMark>) -> Runs<'a> {
+        Runs::new(self.whole, self.separator.bytes()[0], self.separator == Separator::Spaces, mark)
+    }
+
     /// Reads plain numbers into `slots`, `stride` apart, for as long as it can, and returns how many.
     /// Whatever stops it within the row is left for [`Self::text`].
-    pub fn numbers(&mut self, mark: Option<DecimalMark>, slots: &mut [f64], stride: usize) -> (usize, Then) {
-        let start = self.whole.len() - self.rest.len();
-        let (separator, repeats) = match self.separator {
-            Separator::Byte(separator) => (separator, false),
-            Separator::Spaces => (b' ', true),
-            // This byte never occurs in UTF-8.
-            Separator::None => (u8::MAX, false),
-        };
-        let run = Run { text: self.whole, start, separator, repeats, mark, slots, stride };
-        match run.read() {
+    pub fn numbers(&mut self, runs: &mut Runs, slots: &mut [f64], stride: usize) -> (usize, Then) {
+        match runs.read(self.whole.len() - self.rest.len(), slots, stride) {
             (0, _) => (0, Then::Field),
             (count, end) => (count, self.leave_field(&self.whole[end..]).unwrap_or(Then::RowEnd)),
         }
@@ -133,7 +130,7 @@ impl<'a> Fields<'a> {
                 return Err(unclosed());
             }
         }
-        let ends_field = |&byte: &u8| self.separator.is(byte) || is_line_end(byte);
+        let ends_field = |&byte: &u8| self.separator.is(byte) | is_line_end(byte);
         let len = field[quoted_len..].iter().position(ends_field);
         let (text, after) = field.split_at(len.map_or(field.len(), |len| quoted_len + len));
         Ok((cell_text(text), self.leave_field(after).unwrap_or(Then::RowEnd)))
@@ -163,13 +160,16 @@ impl<'a> Fields<'a> {
 }
 
 /// What stands between the quotation mark that starts `text` and the one that closes it.
-fn quoted(mut text: &[u8]) -> Option<&[u8]> {
-    let start = text;
-    // A doubled mark reads as one quoted stretch ending and the next beginning.
-    let stretch = delimited(b'"', take_until::<_, _, EmptyError>(0.., b'"'), b'"');
-    repeat::<_, _, (), _, _>(1.., stretch).parse_next(&mut text).ok()?;
-    let end = start.len() - text.len();
-    (text.first() != Some(&b'"')).then(|| &start[1..end - 1])
+fn quoted(text: &[u8]) -> Option<&[u8]> {
+    let mut end = 1;
+    loop {
+        end += memchr(b'"', &text[end..])?;
+        // A doubled mark stands for itself.
+        if text.get(end + 1) != Some(&b'"') {
+            return Some(&text[1..end]);
+        }
+        end += 2;
+    }
 }
 
 /// A cell without padding. Bare separators, left by saving a file under two locales, are nothing.
@@ -183,8 +183,8 @@ fn cell_text(bytes: &[u8]) -> Cow<'_, str> {
 }
 
 pub fn count_line_ends(text: &[u8]) -> usize {
-    let ends = memchr::memchr2_iter(b'\n', b'\r', text);
-    ends.filter(|&at| text[at] == b'\n' || text.get(at + 1) != Some(&b'\n')).count()
+    let returns = memchr_iter(b'\r', text).filter(|&at| text.get(at + 1) != Some(&b'\n'));
+    memchr_iter(b'\n', text).count() + returns.count()
 }
 
 fn is_space(byte: u8) -> bool {

@@ -59,7 +59,7 @@ impl Layout {
             Some(_) => return Err(Problem::Separator.into()),
         };
         let samples = candidates.iter().map(|&separator| Sample::new(head, separator, &markers));
-        let best = samples.max_by_key(|sample| (fit(sample), sample.numeric.len()));
+        let best = samples.max_by_key(|sample| (fit(sample), sample.is_rectangular(), sample.numeric.len()));
         match best {
             Some(Sample { failure: Some(error), rows, .. }) if rows.len() < 2 => Err(error),
             Some(sample) if !sample.rows.is_empty() => Self::of(&sample, options),

@@ -63,7 +63,7 @@ impl<'a> Reader<'a> {
 
     fn file(self, mut file: File) -> Result<Table, Error> {
         let size = file.metadata().ok().filter(|metadata| metadata.is_file()).map(|metadata| metadata.len());
-        let table = self.cells(&mut file, size)?;
+        let table = self.cells(&mut &file, size.map(|size| (&file, size)))?;
         // Codes such as 250.00 may have been read as numbers before V45 showed what they are.
         let codes = text::codes_without_spellings(&table);
         if codes.is_empty() || size.is_none() || file.rewind().is_err() {
@@ -74,10 +74,11 @@ impl<'a> Reader<'a> {
             verbatim: [codes, self.options.verbatim.clone()].concat(),
             ..self.options.clone()
         };
-        Reader { options, ..self }.cells(&mut file, size)
+        Reader { options, ..self }.cells(&mut &file, size.map(|size| (&file, size)))
     }
 
-    fn cells(self, source: &mut dyn Read, size: Option<u64>) -> Result<Table, Error> {
+    /// If `source` is an ordinary file, `file` has it and its size.
+    fn cells(self, source: &mut dyn Read, file: Option<(&File, u64)>) -> Result<Table, Error> {
         let progress = |bytes| (self.watcher)(bytes).continue_value().ok_or(Problem::Cancelled);
         let mut magic = Vec::new();
         source.take(5).read_to_end(&mut magic).map_err(Problem::from)?;
@@ -92,11 +93,11 @@ impl<'a> Reader<'a> {
         } else if self.options.sheet.is_some() {
             Err(Problem::NoSheets.into())
         } else if is_parquet(&magic) {
-            numbered_rows(parquet_columns(source, &progress)?, self.options)
+            numbered_rows(parquet_columns(source, file, &progress)?, self.options)
         } else {
             text::read(
                 TextStream::new(&mut source, self.options.encoding.as_deref(), &progress)?,
-                size,
+                file.map(|(_, size)| size),
                 self.options,
             )
         }
@@ -110,14 +111,22 @@ fn is_parquet(magic: &[u8]) -> bool {
 }
 
 #[cfg(feature = "parquet")]
-fn parquet_columns(source: impl Read, progress: Progress) -> Result<Vec<Column>, Error> {
+fn parquet_columns(
+    source: impl Read,
+    file: Option<(&File, u64)>,
+    progress: Progress,
+) -> Result<Vec<Column>, Error> {
+    use super::parquet::{Source, columns};
+    if let Some((file, size)) = file {
+        return columns(Source::File(file.try_clone().map_err(Problem::from)?.into(), size), progress);
+    }
     let bytes = whole(source, progress)?;
     let size = bytes.len() as u64;
-    super::parquet::columns(bytes, &|| progress(size))
+    columns(Source::Memory(bytes.into()), &|_| progress(size))
 }
 
 #[cfg(not(feature = "parquet"))]
-fn parquet_columns(_: impl Read, _: Progress) -> Result<Vec<Column>, Error> {
+fn parquet_columns(_: impl Read, _: Option<(&File, u64)>, _: Progress) -> Result<Vec<Column>, Error> {
     Err(Problem::NoParquet.into())
 }
 
@@ -196,7 +205,7 @@ fn numbered_rows(columns: Vec<Column>, options: &ReadOptions) -> Result<Table, E
                 .placed(|it| it.numbering = Numbering::Row));
         }
     }
-    let mut table = Table::new(columns, options.decimal.map_or(Notation::Typed, Notation::Stated), options);
+    let mut table = Table::new(columns, Notation::of_typed_cells(options.decimal), options);
     (table.rows, table.lines, table.numbering) = (expected, Lines::counting(), Numbering::Row);
     Ok(table)
 }

@@ -166,6 +166,11 @@ impl<'a> Sample<'a> {
         }
     }
 
+    /// Whether the separator splits every row, from the first, into the same number of fields.
+    pub fn is_rectangular(&self) -> bool {
+        self.width > 1 && self.rows.iter().all(|row| row.cells.len() == self.width)
+    }
+
     /// Whether the header has a field for each column of the data.
     pub fn header_fits(&self, header: usize) -> bool {
         let row = &self.rows[header];

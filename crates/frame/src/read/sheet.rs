@@ -181,8 +181,7 @@ impl Sheet {
         let dated = columns.iter_mut().zip(dates_ahead).filter(|&(_, ahead)| ahead > 0);
         dated.for_each(|(column, _)| column.stored = Stored::Dates);
 
-        let mut table =
-            Table::new(columns, options.decimal.map_or(Notation::Typed, Notation::Stated), options);
+        let mut table = Table::new(columns, Notation::of_typed_cells(options.decimal), options);
         table.beyond_names = data.iter().any(|cell| position(cell).is_none()).then_some(named.len());
         let mut next_line = layout.data_line;
         for row in

@@ -17,6 +17,8 @@ pub struct Tally {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Statistic {
     Sum,
+    /// A total that does not add up, as when it is stale or some of its rows are not shown.
+    RoughSum,
     Mean,
     /// A standard deviation, a variance or a standard error.
     Spread,
@@ -27,12 +29,13 @@ pub enum Statistic {
 }
 
 impl Statistic {
-    pub const ALL: [Self; 7] =
+    /// Those that a figure can match to its last digit.
+    pub const EXACT: [Self; 7] =
         [Self::Sum, Self::Mean, Self::Spread, Self::Least, Self::Greatest, Self::Count, Self::Quartile];
 
     /// Whether a row of data could well have this value, so that it shows nothing by itself.
     pub fn is_commonplace(self) -> bool {
-        !matches!(self, Self::Sum | Self::Mean | Self::Spread)
+        !matches!(self, Self::Sum | Self::RoughSum | Self::Mean | Self::Spread)
     }
 }
 
@@ -92,6 +95,16 @@ impl Tally {
         self.sum / self.count
     }
 
+    /// The greatest distance from 0.
+    pub fn largest(&self) -> f64 {
+        self.high.abs().max(self.low.abs())
+    }
+
+    /// Whether `figure` is too large to be one more of the values.
+    pub fn is_outgrown_by(&self, figure: f64) -> bool {
+        figure.abs() > 1.5 * self.largest()
+    }
+
     /// The values that `statistic` may have. Quartiles need the `sorted` values.
     pub fn values(&self, statistic: Statistic, sorted: &[f64]) -> Vec<f64> {
         let squares = self.squares - self.count * (self.mean() - self.origin).powi(2);
@@ -102,7 +115,7 @@ impl Tally {
             Some(below + at.fract() * (above - below))
         };
         match statistic {
-            Statistic::Sum => vec![self.sum],
+            Statistic::Sum | Statistic::RoughSum => vec![self.sum],
             Statistic::Mean => vec![self.mean()],
             Statistic::Spread => {
                 vec![variance.sqrt(), (squares / self.count).sqrt(), variance, (variance / self.count).sqrt()]
@@ -117,7 +130,7 @@ impl Tally {
     /// If `figure` is `value` to the digits shown, give or take `slack`, about how likely data are to come as close.
     pub fn coincidence(&self, figure: f64, value: f64, slack: f64) -> Option<f64> {
         let (miss, shown) = ((figure - value).abs(), last_place(figure));
-        let scale = (self.high - self.low).max(figure.abs() - self.high.abs().max(self.low.abs()));
+        let scale = (self.high - self.low).max(figure.abs() - self.largest());
         (miss <= 0.5 * shown + slack + 1e-9 * figure.abs()).then(|| (shown.max(2.0 * miss) / scale).min(1.0))
     }
 }

@@ -1,7 +1,8 @@
 //! Rows of totals, means and the like, which would pass for outlying observations.
 //!
 //! A row is a summary if its numbers are a statistic of the rows above, to more digits than chance allows.
-//! A label unlike its neighbours lowers the bar, and never suffices.
+//! A label unlike its neighbours lowers the bar, and never suffices. A total that does not add up is known by
+//! being far larger than any row, and about as large as all of them.
 
 use std::{borrow::Cow, ops::Range};
 
@@ -9,6 +10,7 @@ use super::statistics::{Statistic, Tally, last_place};
 use crate::{
     Column, Table,
     column::{Cell, Stored},
+    resources::map_each,
 };
 
 /// A row is a summary if data would match as well less often than this, over all the rows tried.
@@ -18,6 +20,10 @@ const ODD_LABEL: f64 = 1e-2;
 const TELLING_LABEL: f64 = 1e-4;
 /// How likely a designed experiment is to have a row at its centre.
 const CENTRE: f64 = 0.1;
+/// How likely a last row of data is to dwarf all the others.
+const GIANT: f64 = 0.05;
+/// A total that misses by more than this share is known by its label and its size alone.
+const ROUGHLY: f64 = 0.25;
 const TELLING_WORDS: [&str; 7] = ["total", "totals", "subtotal", "sum", "mean", "average", "avg"];
 /// How many of the last rows are tried for every statistic.
 const LAST_ROWS: usize = 10;
@@ -56,18 +62,13 @@ struct Search<'a> {
 /// The summary rows of `table`, in order. If `keeps_means`, a mean alone is data: someone may want it predicted.
 pub fn find(table: &Table, keeps_means: bool) -> Vec<usize> {
     let mut search = Search { table, probes: probes(table), found: Vec::new(), closed: Vec::new() };
-    let last_rows = table.rows.saturating_sub(LAST_ROWS);
-    // A long table of bare numbers is a program's output, and is not worth the search for subtotals.
-    let can_have_subtotals =
-        table.rows <= LONG || table.columns.iter().any(|it| it.may_have_gaps || it.stored != Stored::Numbers);
-    let (mut block, mut row) = (search.block(0), 0);
-    if !can_have_subtotals {
-        search.extend(&mut block, last_rows);
-        row = last_rows;
+    if search.probes.is_empty() {
+        return Vec::new();
     }
-    while row < table.rows && !search.probes.is_empty() {
-        let opens = (row >= last_rows || search.is_near(row, &block)) && search.opens(row, &block);
-        let run = if opens { search.run(row, &block) } else { Vec::new() };
+    let mut block = if table.rows > LONG { search.plain_start() } else { search.block(0) };
+    let mut row = block.rows.end;
+    while row < table.rows {
+        let run = search.summaries_from(row, &block);
         if run.is_empty() || keeps_means && run == [Statistic::Mean] {
             row += 1;
             search.extend(&mut block, row);
@@ -110,7 +111,45 @@ fn probes(table: &Table) -> Vec<Probe<'_>> {
     (0..count).map(probe).collect()
 }
 
+impl Block {
+    /// These rows with some `later` ones.
+    fn with(&self, later: &Self) -> Self {
+        let tallies = self.tallies.iter().zip(&later.tallies).map(|(ours, theirs)| ours.with(*theirs));
+        Self { rows: self.rows.start..later.rows.end, tallies: tallies.collect() }
+    }
+}
+
 impl Search<'_> {
+    /// The rows of a long table before the first stretch with a summary. The stretches are searched in parallel.
+    fn plain_start(&self) -> Block {
+        let (end, cells) = (self.table.rows - LAST_ROWS, self.table.rows * self.probes.len());
+        let ends: Vec<_> = (0..end).step_by(LONG).map(|start| end.min(start + LONG)).collect();
+        let stretches = map_each(ends.iter().enumerate().collect(), cells, |(number, &end)| {
+            let mut stretch = self.block(number * LONG);
+            self.extend(&mut stretch, end);
+            stretch
+        });
+        let mut above = vec![self.block(0)];
+        stretches.iter().for_each(|stretch| above.push(above[above.len() - 1].with(stretch)));
+
+        // A long table of bare numbers is a program's output, and is not worth the search for subtotals.
+        let is_bare = self.table.columns.iter().all(|it| !it.may_have_gaps && it.stored == Stored::Numbers);
+        let searched = above.iter().cloned().zip(ends).filter(|_| !is_bare).collect();
+        let has_summary = map_each(searched, cells, |(mut block, end): (Block, usize)| {
+            (block.rows.end..end).any(|row| {
+                self.extend(&mut block, row);
+                !self.summaries_from(row, &block).is_empty()
+            })
+        });
+        above.swap_remove(has_summary.iter().position(|&has_one| has_one).unwrap_or(stretches.len()))
+    }
+
+    /// The statistic of each summary row from `row` on, given the `block` of data above it.
+    fn summaries_from(&self, row: usize, block: &Block) -> Vec<Statistic> {
+        let is_tried = row + LAST_ROWS >= self.table.rows || self.is_near(row, block);
+        if is_tried && self.opens(row, block) { self.run(row, block) } else { Vec::new() }
+    }
+
     fn block(&self, start: usize) -> Block {
         let origin =
             |probe: &Probe| probe.values.iter().copied().find(|value| !value.is_nan()).unwrap_or(0.0);
@@ -129,19 +168,20 @@ impl Search<'_> {
 
     /// A quick test that every summary among the data passes, and few other rows.
     fn is_near(&self, row: usize, block: &Block) -> bool {
-        let (mut figures, mut means) = (0, 0);
-        for (probe, tally) in self.probes.iter().zip(&block.tallies) {
-            let figure = probe.values[row];
-            if figure != 0.0 && (figure - tally.sum).abs() <= 0.02 * figure.abs() {
-                return true;
-            }
-            figures += usize::from(!figure.is_nan());
-            let range = tally.high - tally.low;
-            let is_near_mean = (figure * tally.count - tally.sum).abs() < 0.02 * range * tally.count;
-            // A 4 on a scale from 1 to 7 is often the mean, and says nothing.
-            means += usize::from(is_near_mean && last_place(figure) < CENTRE * range);
-        }
-        means > 0 && means == figures
+        let figures = self.probes.iter().map(|probe| probe.values[row]).zip(&block.tallies);
+        let mut figures = figures.filter(|(figure, _)| !figure.is_nan());
+        let is_near_sum = |(figure, tally): (f64, &Tally)| {
+            let miss = (figure - tally.sum).abs();
+            miss < ROUGHLY * figure.abs() && (miss <= 0.02 * figure.abs() || tally.is_outgrown_by(figure))
+        };
+        let is_near_mean = |(figure, tally): (f64, &Tally)| {
+            (figure * tally.count - tally.sum).abs() < 0.02 * (tally.high - tally.low) * tally.count
+        };
+        figures.clone().any(is_near_sum)
+            || figures.clone().all(is_near_mean)
+                && figures.clone().next().is_some()
+                // A 4 on a scale from 1 to 7 is often the mean, and says nothing.
+                && figures.all(|(figure, tally)| last_place(figure) < CENTRE * (tally.high - tally.low))
     }
 
     /// The statistic of each row in the run of summaries that starts at `start`, below `block`.
@@ -154,11 +194,13 @@ impl Search<'_> {
                 _ if reaches_end => 1,
                 // A sum soon outgrows the data, so only the first few rows could match it.
                 Statistic::Sum => 10,
+                Statistic::RoughSum => 1_000,
                 _ => self.table.rows,
             };
             let label_needed = match statistic {
                 Statistic::Sum if row > start || block.rows.len() >= FEWEST_ROWS_SUMMED => 1.0,
-                Statistic::Mean | Statistic::Spread if reaches_end => 1.0,
+                Statistic::RoughSum | Statistic::Mean | Statistic::Spread if reaches_end => 1.0,
+                Statistic::RoughSum => TELLING_LABEL,
                 _ if statistic.is_commonplace() && run.len() == 1 => TELLING_LABEL,
                 _ => ODD_LABEL,
             };
@@ -182,17 +224,12 @@ impl Search<'_> {
     fn best_match(&self, row: usize, start: usize, block: &Block) -> Option<(Statistic, f64)> {
         // A grand total follows a subtotal, and covers some of the blocks before it too.
         let (statistics, blocks_back) = match start + LAST_ROWS >= self.table.rows {
-            true => (&Statistic::ALL[..], usize::MAX),
-            false if row > start => (&Statistic::ALL[..], NEARBY),
+            true => (&Statistic::EXACT[..], usize::MAX),
+            false if row > start => (&Statistic::EXACT[..], NEARBY),
             false => (&[Statistic::Sum, Statistic::Mean][..], 0),
         };
         let wider = self.closed.iter().rev().take(blocks_back).scan(block.clone(), |scope, earlier| {
-            scope.rows.start = earlier.rows.start;
-            scope
-                .tallies
-                .iter_mut()
-                .zip(&earlier.tallies)
-                .for_each(|(ours, other)| *ours = ours.with(*other));
+            *scope = earlier.with(scope);
             Some(scope.clone())
         });
         // A sum down the whole column counts the subtotals too.
@@ -202,10 +239,41 @@ impl Search<'_> {
             self.extend(&mut all, row);
             all
         });
-        std::iter::once(block.clone()).chain(wider).chain(everything).find_map(|scope| {
+        let scopes = std::iter::once(block.clone()).chain(wider).chain(everything);
+        let exact = scopes.clone().find_map(|scope| {
             let chances = statistics.iter().filter_map(|&it| Some((it, self.chance(row, &scope, it)?)));
             chances.min_by(|a, b| a.0.is_commonplace().cmp(&b.0.is_commonplace()).then(a.1.total_cmp(&b.1)))
+        });
+        exact.or_else(|| {
+            let chance = scopes.filter_map(|scope| self.rough_chance(row, &scope)).reduce(f64::min)?;
+            Some((Statistic::RoughSum, chance))
         })
+    }
+
+    /// If most numbers in `row` could be totals of `scope` that do not add up, about how likely data are to look so.
+    fn rough_chance(&self, row: usize, scope: &Block) -> Option<f64> {
+        let (mut telling, mut chances) = (0, Vec::new());
+        for (probe, tally) in self.probes.iter().zip(&scope.tallies) {
+            let Some(figure) = probe.column.cell(row, self.table.context()).number() else { continue };
+            // A sum of values of both signs may look like any one of them.
+            if tally.count < FEWEST_ROWS_SUMMED as f64 || !tally.is_outgrown_by(tally.sum) {
+                continue;
+            }
+            telling += 1;
+            let (share, smallness) = (figure / tally.sum, tally.largest() / figure.abs());
+            if share >= 0.5 && smallness <= 0.5 {
+                let miss = share.max(1.0 / share) - 1.0;
+                // Among skewed data, the largest row is often near the sum of the rest, but seldom dwarfs them all.
+                chances.push(if miss <= ROUGHLY {
+                    (2.0 * miss * smallness.powi(2)).min(GIANT)
+                } else {
+                    GIANT
+                });
+            }
+        }
+        chances.sort_by(f64::total_cmp);
+        // The other half of the columns may hold rates or means.
+        chances.get(usize::checked_sub(telling, 1)? / 2).copied()
     }
 
     /// If the numbers in `row` are this `statistic` of `scope`, about how likely data are to match as well.
@@ -237,8 +305,7 @@ impl Search<'_> {
             let is_midway =
                 (tally.mean() - tally.low.midpoint(tally.high)).abs() <= 1e-9 * (tally.high - tally.low);
             let is_centre = statistic == Statistic::Mean && (probe.is_designed || is_midway);
-            let is_far = tally.count >= FEWEST_ROWS_SUMMED as f64
-                && figure.abs() > 1.5 * tally.high.abs().max(tally.low.abs());
+            let is_far = tally.count >= FEWEST_ROWS_SUMMED as f64 && tally.is_outgrown_by(figure);
             (centres, far) =
                 (centres + usize::from(is_centre), far + usize::from(is_far && statistic == Statistic::Sum));
             chances.push(match tally.count {

@@ -53,6 +53,26 @@ fn dates_are_told_from_categories() {
 }
 
 #[test]
+fn dates_that_lost_their_format_are_still_dates() {
+    let is_left_out = |name: &str, first: f64, formula: &str| {
+        let text =
+            format!("y,x,{name}\n1,2,{first}\n2,3,{}\n3,1,{}\n4,7,{first}\n", first + 9.0, first + 2.0);
+        design(text, formula).unwrap().notes == [left_out(name, Omission::Dates)]
+    };
+    for (name, first) in
+        [("date", 45306.0), ("SaleDate", 45306.5), ("Datum", 20240115.0), ("timestamp", 1.7e9)]
+    {
+        assert!(
+            is_left_out(name, first, "y ~ .") && !is_left_out(name, first, &format!("y ~ {name}")),
+            "{name}"
+        );
+    }
+    for (name, first) in [("price", 45306.0), ("sales to date", 45306.0), ("date", 2013.25)] {
+        assert!(!is_left_out(name, first, "y ~ ."), "{name}");
+    }
+}
+
+#[test]
 fn a_mistyped_cell_is_an_error_unless_its_column_is_unused() {
     for typo in ["1O", "14.6 9", "1.2.3", "2,5", "inf", "1e999", "5%", "10²"] {
         let text = format!("y\tx\tz\n1\t2.5\t1\n2\t{typo}\t2\n3\t4.5\t4\n");

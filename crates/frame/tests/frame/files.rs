@@ -26,6 +26,12 @@ fn separators_and_line_ends() {
 }
 
 #[test]
+fn spaces_in_names_do_not_pass_for_separators() {
+    let design = design("name,x\nAl Smith,7\n44 20,8\n\"Doe, Jo\",9\n", "~ x").unwrap();
+    assert_eq!(rows(&design.x).concat(), [7.0, 8.0, 9.0]);
+}
+
+#[test]
 fn spellings_of_numbers() {
     assert_like_clean("y;x;g\n1,5;1.200;é\n-2,25;3;b\n4;0,5;é");
     assert_like_clean("y;x;g\n1,5;1\u{a0}200,0;é\n−2,25;3 €;b\n4;,5;é");

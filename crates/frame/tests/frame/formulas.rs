@@ -93,3 +93,15 @@ fn a_range_takes_the_columns_between_its_ends() {
     assert_eq!(terms("fat ~ z:columns(900:902)").unwrap(), ["z:900", "z:902"]);
     assert_refused(terms("fat ~ columns(900:906)"), &["no column `906`"]);
 }
+
+#[test]
+fn products_are_right_to_the_end_of_a_long_table() {
+    let text: String =
+        (0..300_000).map(|row| format!("{row},{},{}\n", row % 7, ["a", "b", "c"][row % 3])).collect();
+    let x = design(format!("u,v,g\n{text}"), "~ g + g:u + u:v").unwrap().x;
+    for row in (0..300_000).step_by(997) {
+        let (u, v, is) = (row as f64, (row % 7) as f64, |level| f64::from(row % 3 == level));
+        assert!(x.row(row).iter().eq(&[is(1), is(2), is(0) * u, is(1) * u, is(2) * u, u * v]), "{row}");
+    }
+    assert_refused(design(format!("u,v,g\n{text}1e200,1e200,a\n"), "~ u:v"), &["line 300002, column `u:v`"]);
+}

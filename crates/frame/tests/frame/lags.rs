@@ -54,6 +54,51 @@ fn new_rows_carry_on_from_the_training_rows() {
 }
 
 #[test]
+fn a_lag_crosses_the_new_year_however_periods_are_coded() {
+    let lagged = |times: &str| {
+        let rows: String =
+            times.split(' ').enumerate().map(|(row, time)| format!("{time},{row}\n")).collect();
+        self::rows(&in_time(&format!("t,y\n{rows}"), "y ~ lag(y)", None).unwrap().x).concat()
+    };
+    for times in [
+        "20202 20203 20204 20211 20212",
+        "2020.2 2020.3 2020.4 2021.1 2021.2",
+        "202010 202011 202012 202101 202102",
+        "2020.10 2020.11 2020.12 2021.01 2021.02",
+        "202006 202009 202012 202103 202106",
+        "202051 202052 202053 202101 202102",
+        "202150 202151 202152 202201 202202",
+        "20200227 20200228 20200229 20200301 20200302",
+        "20201001 20201101 20201201 20210101 20210201",
+        "2020.25 2020.5 2020.75 2021 2021.25",
+        "20208 20209 20210 20211 20212",
+    ] {
+        assert_eq!(lagged(times), [0.0, 1.0, 2.0, 3.0], "{times}");
+    }
+    for times in ["202009 202010 202011 202101 202102", "20202 20203 20204 20212 20213"] {
+        assert_eq!(lagged(times), [0.0, 1.0, 3.0], "{times}");
+    }
+}
+
+#[test]
+fn time_may_stand_in_several_columns() {
+    let joined =
+        |text: &str, time: &str| design_with(text, "y ~ lag(y) + .", |it| it.time = Some(time.into()));
+    let quarters = "year,quarter,y\n2021,1,8\n2020,3,2\n2020,4,4\n2021,2,9\n2021,4,7\n2020,2,1\n";
+    let design = joined(quarters, "Year, quarter").unwrap();
+    assert_eq!((rows(&design.x).concat(), &design.lines), (vec![4.0, 1.0, 2.0, 8.0], &vec![2, 3, 4, 5]));
+    assert!(design.side_column("Year, quarter").is_some());
+    assert_eq!(applied(&design, "y,quarter,year\n,Q2,2022\n3,Q1,2022\n"), [Some(3.0), Some(7.0)]);
+
+    let days = "y,yr,mon,day\n1,2020,Dec,30\n2,2020,December,31\n4,2021,jan.,1\n3,2021,Jan,2\n5,2021,,3\n";
+    assert_eq!(rows(&joined(days, "yr,mon,day").unwrap().x).concat(), [1.0, 2.0, 4.0]);
+
+    assert_refused(joined(quarters, "year"), &["same period", "--time year,quarter"]);
+    assert_refused(joined(quarters, "quarter,year"), &["line 2, column `quarter`", "the year first"]);
+    assert_refused(joined(&days.replace("Dec,", "Feb,"), "yr,mon,day"), &["line 2, column `day`", "`30`"]);
+}
+
+#[test]
 fn mistakes_name_their_remedy() {
     let text = "t,y\n1,1\n2,5\n3,2\n";
     assert_refused(design(text, "y ~ lag(y)"), &["`lag(y)`", "--time"]);

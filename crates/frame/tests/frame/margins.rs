@@ -79,6 +79,9 @@ fn a_total_is_found_among_styled_numbers_in_a_long_file_and_in_memory() {
     assert_eq!(design(styled, "y ~ x").unwrap().lines, [2, 3, 4, 5]);
     let data = sample(1, 30_000, 2);
     assert_eq!(rows_used(&(lines(&data) + &line("Suma", each_column(&data, sum)))), 30_000);
+    let (first, second) = data.split_at(25_000);
+    let subtotal = line("Suma", each_column(first, sum));
+    assert_eq!(rows_used(&(lines(first) + &subtotal + &lines(second))), 30_000);
     let column = |name, values: [f64; 7]| Column::numbers(name, values.into());
     let columns = vec![
         column("y", [1.5, 2.0, 4.25, 3.0, 1.0, 2.0, 13.75]),
@@ -96,6 +99,51 @@ fn subtotals_need_no_label_and_may_be_summed_again() {
     all.push(each_column(&all, sum));
     let body: String = all.iter().map(|&values| line("", values)[1..].to_owned()).collect();
     assert_eq!(design(format!("y,a,b\n{body}"), "y ~ .").unwrap().x.nrows(), 14);
+}
+
+#[test]
+fn a_total_need_not_add_up() {
+    for seed in 0..30 {
+        let data = sample(seed, 24, 2);
+        let total = |label, part: &[[f64; 3]], factor: f64| {
+            line(label, each_column(part, sum).map(|sum| factor * sum))
+        };
+        // It is stale, it was typed with rounding, or a filter hides most of its rows.
+        for footer in [
+            total("Total", &data[..20], 1.0),
+            total("Razem", &data[..23], 1.0),
+            total("", &data, 1.1),
+            total("P24", &data, 1.003),
+            total("Grand total", &data, 7.0),
+        ] {
+            assert_eq!(rows_used(&(lines(&data) + &footer)), 24, "{seed}: {footer}");
+        }
+        let halves = [&data[..12], &data[12..]].map(|part| lines(part) + &total("Subtotal", part, 1.02));
+        assert_eq!(rows_used(&(halves.concat() + &total("Total", &data, 1.02))), 24, "{seed}");
+
+        // A row in the wrong units is for the search for bad rows to find.
+        for factor in [10.0, 100.0, 1000.0] {
+            assert_eq!(
+                rows_used(&(lines(&data) + &line("P24", data[0].map(|it| factor * it)))),
+                25,
+                "{seed}"
+            );
+        }
+    }
+}
+
+#[test]
+fn the_largest_of_skewed_rows_is_kept() {
+    let mut rng = ChaCha8Rng::seed_from_u64(0);
+    let mut lost = 0;
+    for count in (0..2_000).map(|trial| 6 + trial % 40) {
+        // Zipf's law, which firms and cities follow, with the largest last.
+        let mut sizes: Vec<f64> = (0..count).map(|_| 100.0 / rng.random_range(0.0..1.0)).collect();
+        sizes.sort_by(f64::total_cmp);
+        let rows = sizes.iter().map(|size| [0; 3].map(|_| size * rng.random_range(0.8..1.2)));
+        lost += count - rows_used(&lines(&rows.collect::<Vec<_>>()));
+    }
+    assert_eq!(lost, 0);
 }
 
 #[test]

@@ -152,6 +152,7 @@ fn identifiers_are_no_predictors_but_doses_and_years_are() {
     assert!(is_predictor("vial", count, 3, false) && is_predictor("vial", code, 3, false));
     assert!(is_predictor("dose", count, 3, true) && is_predictor("order", count, 6, false));
     assert!(!is_predictor("sample", count, 2, false) && !is_predictor("sample", code, 2, false));
+    assert!(!is_predictor("Sample", count, 3, false) && is_predictor("order", count, 3, false));
     assert!(is_predictor("lipid", |n| (100 + n * n).to_string(), 1, false));
     assert_eq!(design("ID,y\n1,2\n2,5\n3,4\n", "y ~ ID").unwrap().terms, ["ID"]);
 }
@@ -179,6 +180,8 @@ fn columns_in_memory_give_the_design_of_their_file() {
     let build = |column| {
         Table::from_columns("frame", vec![Column::numbers("y", vec![1.0]), column], &ReadOptions::default())
     };
+    let coded = build(Column::categories("g", &[Some(0)], vec!["7".into()])).unwrap();
+    assert_refused(coded.design(&Model::Formula("g ~ y".into())), &["stored as categories", "`7`"]);
     assert_refused(build(Column::numbers("x", vec![])), &["`x`", "0 rows"]);
     assert_refused(build(Column::categories("g", &[Some(1)], vec!["a".into()])), &["row 1", "no label"]);
 }

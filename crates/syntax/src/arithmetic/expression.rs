@@ -184,7 +184,7 @@ pub(super) fn is_name_character(c: char) -> bool {
 }
 
 /// Whether `name` can be written without backticks.
-pub fn is_bare_name(name: &str) -> bool {
+pub(super) fn is_bare_name(name: &str) -> bool {
     name.chars().all(is_name_character)
         && name.trim_start_matches('.').starts_with(|c: char| !c.is_ascii_digit())
 }

@@ -6,6 +6,6 @@ mod expression;
 mod parse;
 mod place;
 
-pub use expression::{Argument, Expression, Kind, Operator, Sign, is_bare_name, quoted_name};
-pub use parse::NESTING;
+pub use expression::{Argument, Expression, Kind, Operator, Sign, quoted_name};
+pub use parse::deeper;
 pub use place::{Place, SyntaxError};

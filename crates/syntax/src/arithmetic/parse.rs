@@ -8,11 +8,11 @@ use winnow::error::EmptyError;
 use winnow::token::{none_of, one_of, take_while};
 
 use super::Operator::{self, *};
-use super::expression::is_name_character;
-use super::{Argument, Expression, Kind, Place, Sign, SyntaxError, is_bare_name};
+use super::expression::{is_bare_name, is_name_character};
+use super::{Argument, Expression, Kind, Place, Sign, SyntaxError};
 
 /// How deep brackets, signs and powers may go, which keeps every walk of the tree within the stack.
-pub const NESTING: usize = 50;
+const NESTING: usize = 50;
 
 type Parsed<T = Expression> = Result<T, SyntaxError>;
 
@@ -127,7 +127,8 @@ fn closed(input: &mut &str, depth: usize, bracket: &'static str) -> Parsed<Box<E
     }
 }
 
-fn deeper(input: &str, depth: usize) -> Parsed<usize> {
+/// One more level of nesting than `depth`, or an error at `input` if that is past the limit.
+pub fn deeper(input: &str, depth: usize) -> Parsed<usize> {
     match depth < NESTING {
         true => Ok(depth + 1),
         false => stop(input, format!("it is nested past the limit of {NESTING} levels; remove brackets")),

@@ -29,3 +29,15 @@ frame["batch"] = pd.Categorical([10 * (i % 2) for i in rows])
 frame["region"] = ["NA" if i < 6 else "EU" for i in rows]
 frame["day"] = pd.to_datetime(frame["day"])
 frame.to_parquet(folder / "pandas.parquet")
+
+frame = pd.DataFrame({"y": columns["y"][:9]}, index=pd.RangeIndex(1990, 2008, 2, name="year"))
+for frequency in ["Y", "Y-JUN", "Q", "Q-JAN", "2M", "W", "W-WED", "B", "D", "h", "min"]:
+    periods = pd.period_range("1969-12-26", periods=3, freq=frequency).repeat(3)
+    frame[frequency], frame[f"start of {frequency}"] = periods, periods.start_time
+frame.to_parquet(folder / "periods.parquet")
+
+frame = pd.DataFrame({"y": columns["y"], "days": [i * i / 4 for i in rows]})
+for unit in ["s", "ms", "us", "ns"]:
+    frame[unit] = pd.to_timedelta(frame["days"], unit="D").dt.as_unit(unit)
+frame.to_parquet(folder / "durations_pandas.parquet")
+pl.from_pandas(frame).write_parquet(folder / "durations_polars.parquet")

@@ -1,15 +1,16 @@
-//! A short cut to [`plain_number`](super::plain_number), which is where the time goes in a large file.
+//! A short cut to [`plain_number`](super::plain_number) for numbers of up to 19 digits, as programs write in full.
 //!
 //! A field is loaded into vectors that end where it ends, and the bytes before it are masked out.
 //! Anything unusual is declined. With `fast_float2` alone, a 200 MB file takes about 60% longer to read.
 
-use wide::{bytemuck::cast, i16x8, i32x4, i32x8, u8x16, u16x8};
+use bytemuck::cast;
+use wide::{i16x8, i32x4, i32x8, u8x16, u16x8};
 
 const LANES: usize = 16;
 /// The bytes in the two vectors that a number may fill.
 const SPAN: usize = 2 * LANES;
 /// How many bytes are loaded before the one that follows a field.
-pub const LOOKBEHIND: usize = SPAN + 1;
+const LOOKBEHIND: usize = SPAN + 1;
 /// Up to here a power of five fits in 63 bits.
 const MOST_PLACES: usize = 27;
 
@@ -21,17 +22,14 @@ struct Split {
     /// Selects the bytes after the mark, or all if there is none.
     after: [u8; SPAN],
     places: usize,
-    /// 10^places, and its negative.
-    divisors: [f64; 2],
 }
 
 static SPLITS: [Split; SPAN + 1] = {
-    let mut splits = [const { Split { after: [u8::MAX; SPAN], places: 0, divisors: [1.0, -1.0] } }; SPAN + 1];
+    let mut splits = [const { Split { after: [u8::MAX; SPAN], places: 0 } }; SPAN + 1];
     let mut at = 0;
     while at < SPAN {
         let places = SPAN - 1 - at;
-        let power = 10_u128.pow(places as u32) as f64;
-        splits[at] = Split { after: last(places), places, divisors: [power, -power] };
+        splits[at] = Split { after: last(places), places };
         at += 1;
     }
     splits
@@ -62,17 +60,8 @@ const RECIPROCALS: [(u64, u32); MOST_PLACES + 1] = {
 #[inline(always)]
 pub fn decimal(text: &Surroundings, len: usize, mark: u8) -> Option<f64> {
     let (is_negative, len) = unsigned(text, len)?;
-    if len < LANES {
-        // With at most 15 digits every step is exact, until the division rounds once.
-        let ([[high, low]], split) = digits(text, len, mark)?;
-        Some(
-            (i64::from(high) * 100_000_000 + i64::from(low)) as f64
-                / split.divisors[usize::from(is_negative)],
-        )
-    } else {
-        let (eights, split) = digits(text, len, mark)?;
-        quotient(eights, split.places, is_negative)
-    }
+    let (eights, split) = digits(text, len, mark)?;
+    quotient(eights, split.places, is_negative)
 }
 
 /// The same for a field like `1.234e-05`, which `text` ends with.
@@ -103,24 +92,20 @@ fn unsigned(text: &Surroundings, len: usize) -> Option<(bool, usize)> {
 
 /// The digits of an unsigned number, as integers of eight each, and where its mark is.
 #[inline(always)]
-fn digits<const VECTORS: usize>(
-    text: &Surroundings,
-    len: usize,
-    mark: u8,
-) -> Option<([[i32; 2]; VECTORS], &'static Split)> {
+fn digits(text: &Surroundings, len: usize, mark: u8) -> Option<([[i32; 2]; 2], &'static Split)> {
     let load = |bytes: &[u8], at: usize| bytes.get(at..)?.first_chunk().copied().map(u8x16::from_array);
     // The last `len` bytes of the span, moved up by `moved`, with each digit as its own value.
     let values = |at: usize, moved: usize| {
         let field = &SPLITS.get(SPAN - 1 - len + moved)?.after;
         Some((load(text, at + 1 - moved)? ^ u8x16::splat(b'0')) & load(field, at)?)
     };
-    let starts: [usize; VECTORS] = std::array::from_fn(|vector| SPAN - LANES * (VECTORS - vector));
+    let starts = [0, LANES];
     let mut marks = 0;
     for at in starts {
         marks |= values(at, 0)?.simd_eq(u8x16::splat(mark ^ b'0')).to_bitmask() << at;
     }
     let split = &SPLITS[marks.trailing_zeros() as usize];
-    let mut eights = [[0; 2]; VECTORS];
+    let mut eights = [[0; 2]; 2];
     for (at, eights) in starts.into_iter().zip(&mut eights) {
         // The digits before the mark move up one byte, over it.
         let joined = load(&split.after, at)?.bitselect(values(at, 0)?, values(at, 1)?);
