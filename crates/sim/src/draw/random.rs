@@ -20,22 +20,17 @@ pub(super) struct RandomSampler {
     source: Source,
     reduction: Reduction,
     spectrum: Spectrum<Pack>,
+    scratch: Vec<Pack>,
 }
 
 impl RandomSampler {
     pub fn new(model: &Arc<Model>, covariance: &Arc<Covariance>, streams: Streams) -> Self {
         let (cell, beta) = (&model.cell, model.beta.iter().map(|&beta| Pack::splat(beta)).collect());
         Self {
-            source: Source {
-                model: model.clone(),
-                covariance: covariance.clone(),
-                streams,
-                batch: 0,
-                beta,
-                diagonal: Default::default(),
-            },
+            source: Source { model: model.clone(), covariance: covariance.clone(), streams, batch: 0, beta },
             reduction: Reduction::new(cell.p, cell.preparation.scaling()),
             spectrum: spectrum_of(cell, cell.n),
+            scratch: Vec::new(),
         }
     }
 
@@ -51,10 +46,10 @@ fn spectrum_of(cell: &Cell, rows: usize) -> Spectrum<Pack> {
 
 impl Sampler for RandomSampler {
     fn draw(&mut self, batch: u64, done: Done<'_>) {
-        let Self { source, reduction, spectrum } = self;
+        let Self { source, reduction, spectrum, scratch } = self;
         source.batch = batch;
         source.model.redraw_beta(source.streams, batch, &mut source.beta);
-        source.draw(&mut reduction.scatter);
+        source.draw(&mut reduction.scatter, scratch);
         if !source.model.cell.preparation.intercept {
             reduction.scatter.move_to_origin(spectrum.rows());
         }

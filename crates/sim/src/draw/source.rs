@@ -4,11 +4,11 @@
 //! of them, the fit sees only Bartlett's triangular factor and the errors' mean and length, and no
 //! rows of X need be drawn. Heteroscedastic errors and outliers are drawn with X row by row.
 
-use std::cell::RefCell;
 use std::sync::Arc;
 
 use collinear_core::simd;
 use collinear_core::spectral::{Pack, Real};
+use rayon::prelude::*;
 
 use super::orientation::{orient, reflect};
 use crate::Errors;
@@ -17,14 +17,15 @@ use crate::effort::Done;
 use crate::model::{Covariance, Model, Noise};
 use crate::random::{Generator, Purpose, Streams};
 
+/// From this many entries, a root is worth sharing among threads.
+const SHARED: usize = 100_000;
+
 pub(super) struct Source {
     pub model: Arc<Model>,
     pub covariance: Arc<Covariance>,
     pub streams: Streams,
     pub batch: u64,
     pub beta: Vec<Pack>,
-    /// Scratch for the factor's diagonal. Allocating it would be a fiftieth of a small study's time.
-    pub diagonal: RefCell<Vec<Pack>>,
 }
 
 impl Source {
@@ -33,12 +34,18 @@ impl Source {
         self.beta.len() + 1
     }
 
-    pub fn draw(&self, scatter: &mut Scatter) {
+    /// `diagonal` is scratch. Allocating it would be a fiftieth of a small study's time.
+    pub fn draw(&self, scatter: &mut Scatter, diagonal: &mut Vec<Pack>) {
         if self.model.cell.draws_rows() {
             scatter.clear();
             return self.each_row(Purpose::Replications, self.model.cell.n, |row| scatter.push(row));
         }
-        self.standard(scatter, |_| {});
+        self.standard(scatter, diagonal, |_| {});
+        if scatter.root.len() >= SHARED {
+            simd!(self.mix(&mut scatter.means, 0));
+            let rows = scatter.root.par_chunks_exact_mut(self.width());
+            return rows.enumerate().for_each(|(i, row)| simd!(self.mix(row, i)));
+        }
         simd!({
             self.mix(&mut scatter.means, 0);
             for (i, row) in scatter.root.chunks_exact_mut(self.width()).enumerate() {
@@ -56,8 +63,8 @@ impl Source {
             return self.each_row(Purpose::Replications, n, |row| rows.extend_from_slice(row));
         }
         let (mut scatter, mut errors) = (Scatter::new(width), Vec::new());
-        self.standard(&mut scatter, |drawn| errors.extend_from_slice(drawn));
-        rows.resize(n * width, Pack::ZERO);
+        self.standard(&mut scatter, &mut Vec::new(), |drawn| errors.extend_from_slice(drawn));
+        resize(rows, n * width);
         orient(scatter.root, width, &mut self.generator(Purpose::Rows), rows, done);
         uncentre(rows, width);
         simd!({
@@ -89,16 +96,20 @@ impl Source {
 
     /// The scatter of independent standard normal predictors and unit errors. Errors that are not
     /// normal are drawn one by one, and shown to `visit`.
-    fn standard(&self, Scatter { means, root, .. }: &mut Scatter, visit: impl FnMut(&[Pack])) {
+    fn standard(
+        &self,
+        Scatter { means, root, .. }: &mut Scatter,
+        diagonal: &mut Vec<Pack>,
+        visit: impl FnMut(&[Pack]),
+    ) {
         let (n, width, mut generator) =
             (self.model.cell.n, self.width(), self.generator(Purpose::Replications));
         let rows = width.min(n - 1);
-        root.resize(rows * width, Pack::ZERO);
+        resize(root, rows * width);
         // The variates are drawn together at the front, and moved to their rows from the last up.
         let mut unplaced = rows * width - rows * (rows - 1) / 2;
         generator.fill_normal(means);
         generator.fill_normal(&mut root[..unplaced]);
-        let diagonal = &mut *self.diagonal.borrow_mut();
         root[unplaced - rows..unplaced].clone_into(diagonal);
         generator.make_chi_squared(diagonal, |i| (n - 1 - i) as f64);
         unplaced -= rows;
@@ -170,6 +181,14 @@ impl Source {
             }
             visit(&row);
         }
+    }
+}
+
+/// Pads with zeros. Touching fresh memory is slow, so threads share much of it.
+fn resize(packs: &mut Vec<Pack>, length: usize) {
+    match length.saturating_sub(packs.len()) {
+        more @ SHARED.. => packs.par_extend(rayon::iter::repeat_n(Pack::ZERO, more)),
+        _ => packs.resize(length, Pack::ZERO),
     }
 }
 

@@ -1,6 +1,7 @@
 //! The predictors' covariance Σ, held as a root L with Σ = LL'.
 
 use collinear_core::faer::Mat;
+use collinear_core::faer::linalg::solvers::DenseSolveCore;
 use collinear_core::spectral::Real;
 
 use crate::study::cholesky;
@@ -145,6 +146,22 @@ impl Covariance {
         variance
     }
 
+    /// The trace of Σ⁻¹, as the sum of the squares of L⁻¹.
+    pub fn trace_of_inverse(&self) -> f64 {
+        let links = match self {
+            Self::Chain(links) => links,
+            Self::Dense(root) => return root.partial_piv_lu().inverse().squared_norm_l2(),
+        };
+        // Row j of L⁻¹ is (eⱼ − `shared`·s)/`own`, where the state s is a mix of the earlier predictors.
+        let (mut trace, mut state_squares) = (0.0, 0.0);
+        for link in links {
+            trace += (1.0 + link.shared.powi(2) * state_squares) / link.own.powi(2);
+            let (kept, fed) = (1.0 - link.feed * link.shared / link.own, link.feed / link.own);
+            state_squares = link.decay.powi(2) * (kept.powi(2) * state_squares + fed.powi(2));
+        }
+        trace
+    }
+
     /// L, written out.
     pub fn root(&self, p: usize) -> Mat<f64> {
         let mut root = Mat::identity(p, p);
@@ -194,6 +211,8 @@ mod tests {
         let (root, weights) = (covariance.root(p), Mat::from_fn(p, 1, |i, _| (i as f64 - 1.5).powi(3)));
         let expected = (root.transpose() * &weights).squared_norm_l2();
         assert!((covariance.variance_of(weights.col_as_slice(0)) / expected - 1.0).abs() < 1e-12);
+        let trace = root.partial_piv_lu().inverse().squared_norm_l2();
+        assert!((covariance.trace_of_inverse() / trace - 1.0).abs() < 1e-9);
         &root * root.transpose()
     }
 

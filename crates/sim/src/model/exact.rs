@@ -1,6 +1,5 @@
 //! Risks that have a closed form.
 
-use collinear_core::faer::linalg::solvers::DenseSolveCore;
 use collinear_core::spectral::Pack;
 use serde::{Deserialize, Serialize};
 
@@ -60,7 +59,7 @@ impl Model {
     fn ols_risk(&self, covariance: &Covariance) -> Option<Risk> {
         let (p, df) = (self.cell.p, self.cell.df());
         let noise = self.cell.sigma.powi(2) / df.checked_sub(p + 1).filter(|&spare| spare > 0)? as f64;
-        let trace = covariance.root(p).partial_piv_lu().inverse().squared_norm_l2();
+        let trace = covariance.trace_of_inverse();
         Some(Risk {
             bias2: 0.0,
             variance: noise * trace,
