@@ -104,6 +104,18 @@ def test_a_categorical_keeps_its_reference_level(frame):
     assert list(terms) == ["(Intercept)", "zonenorth", "zoneeast"]
 
 
+def test_a_categorical_of_numbers_is_no_response(frame):
+    frame["grade"] = pd.Categorical(10 * (frame.area // 50).astype(int))
+    with pytest.raises(ValueError, match="`grade`.*stored as categories"):
+        pc.fit(frame, formula="grade ~ area")
+
+
+def test_several_levels_of_an_index_can_order_the_rows(frame):
+    frame = frame.drop(columns="sold").assign(year=2000 + frame.index // 4, quarter=1 + frame.index % 4)
+    options = {"formula": "price ~ lag(area)", "time": "year,quarter"}
+    assert pc.fit(frame.set_index(["year", "quarter"]), **options).r2 == pc.fit(frame, **options).r2
+
+
 def test_saved_fits_pass_both_ways(frame, file, tmp_path):
     options = {"formula": "log(price) ~ area + rooms + zone", "method": "ridge"}
     collinear("fit", file, *flags(options), "--save", tmp_path / "theirs.json")
