@@ -1,15 +1,12 @@
 //! The verb `compare`.
 
-use std::ops::ControlFlow;
 use std::sync::Arc;
 
-use collinear_core::{Comparison, Error as FitError, Method, Progress};
+use collinear_core::{Comparison, Error as FitError, Method};
 use collinear_report::analysis::{ComparisonSummary, View, Viewed};
 
 use crate::error::Error;
-use crate::prepared::Prepared;
-
-type Watcher = Arc<dyn Fn(Progress) -> ControlFlow<()> + Send + Sync>;
+use crate::prepared::{Prepared, Watcher};
 
 /// Bad rows decide a comparison if they change the error of either recommended method by this factor.
 const DECISIVE_RATIO: f64 = 1.5;
@@ -23,11 +20,11 @@ pub struct Compared {
 
 impl Compared {
     pub(crate) fn new(data: Arc<Prepared>, repeats: Option<usize>, watcher: Watcher) -> Result<Self, Error> {
-        data.regression()?;
+        data.require_response()?;
         let rounds = 1 + usize::from(data.without_outliers().is_some());
         let compare = |data: &Prepared, round: usize| {
             let watcher = watcher.clone();
-            let watched = data.predictors().response(0).watch(move |mut progress| {
+            let watched = data.regression().response(0).watch(move |mut progress| {
                 (progress.done, progress.total) =
                     (progress.done + round * progress.total, rounds * progress.total);
                 watcher(progress)
@@ -67,7 +64,7 @@ impl Viewed for Compared {
         let rows = self.decisive().map_or(&*self.data, |(rows, _)| rows);
         let mut subject = self.data.subject(rows.structure.sentence(None));
         subject.shape = rows.structure.name();
-        let view = ComparisonSummary::new(&subject, rows.predictors(), self.comparison());
+        let view = ComparisonSummary::new(&subject, rows.regression(), self.comparison());
         show(&match &self.without_outliers {
             Some(_) if self.decisive().is_some() => view.in_place_of(&self.all_rows),
             Some(without) => view.beside(without),

@@ -31,7 +31,7 @@ impl Data {
         watcher: impl Fn(Progress) -> ControlFlow<()> + Send + Sync + 'static,
     ) -> Result<Self, Error> {
         let design = options.design(table, source.dialect)?;
-        Ok(Self(Arc::new(Prepared::new(design, source, options)?.watched(watcher))))
+        Ok(Self(Arc::new(Prepared::new(design, source, options)?.watched(Arc::new(watcher)))))
     }
 
     /// Says whether the predictors are collinear, and which of them cause it.

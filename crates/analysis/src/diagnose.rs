@@ -23,7 +23,7 @@ pub struct Diagnosed {
 
 impl Diagnosed {
     pub(crate) fn new(data: Arc<Prepared>) -> Result<Self, Error> {
-        let diagnose = |data: &Prepared| data.predictors().diagnostics_by(&terms::judged(&data.design));
+        let diagnose = |data: &Prepared| data.regression().diagnostics_by(&terms::judged(&data.design));
         let all_rows = diagnose(&data).map_err(|error| data.explain(error))?;
         let without_outliers = data.without_outliers().and_then(|without| diagnose(without).ok());
         let diagnosed = Self { data, all_rows, without_outliers, centring: None };

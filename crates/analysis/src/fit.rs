@@ -49,7 +49,8 @@ pub struct Fitted {
 
 impl Fitted {
     pub(crate) fn new(data: Arc<Prepared>, options: &FitOptions) -> Result<Self, Error> {
-        let (regression, dialect) = (data.regression()?, data.source.dialect);
+        data.require_response()?;
+        let (regression, dialect) = (data.regression(), data.source.dialect);
         if options.loss.is_some() && !options.estimator.method().has_robust_form() {
             let able =
                 Method::ALL.iter().filter(|method| method.has_robust_form()).map(|method| method.name());
@@ -102,7 +103,7 @@ impl Fitted {
     }
 
     fn regression(&self) -> &Regression<'static> {
-        self.robust.as_ref().unwrap_or(self.data.predictors())
+        self.robust.as_ref().unwrap_or(self.data.regression())
     }
 
     /// What predicting new rows needs. For a shrunken fit, this measures its error on held-out rows.

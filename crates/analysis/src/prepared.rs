@@ -15,6 +15,8 @@ use crate::structure::{Given, Structure};
 use crate::terms;
 use crate::weights::take_weights;
 
+pub(crate) type Watcher = Arc<dyn Fn(Progress) -> ControlFlow<()> + Send + Sync>;
+
 pub(crate) struct Prepared {
     pub source: Source,
     pub options: DataOptions,
@@ -31,6 +33,7 @@ pub(crate) struct Prepared {
     summarised: Option<Summarised>,
     pub outliers: Vec<Outlier>,
     without_outliers: OnceLock<Option<Box<Self>>>,
+    watcher: Option<Watcher>,
 }
 
 impl Prepared {
@@ -68,6 +71,7 @@ impl Prepared {
             summarised: None,
             outliers: Vec::new(),
             without_outliers: OnceLock::new(),
+            watcher: None,
         };
         let settled = Structure::settle(&prepared.design, &prepared.regression, &prepared.options);
         prepared.structure = settled.map_err(|error| prepared.explain(error))?;
@@ -82,8 +86,14 @@ impl Prepared {
         Ok(Self { regression: prepared.regression.splits(prepared.structure.splits()), ..prepared })
     }
 
-    pub fn watched(self, watcher: impl Fn(Progress) -> ControlFlow<()> + Send + Sync + 'static) -> Self {
-        Self { regression: self.regression.watch(watcher), ..self }
+    /// With a `watcher` of its fits, and of those without the bad rows.
+    pub fn watched(self, watcher: Watcher) -> Self {
+        let own = watcher.clone();
+        Self {
+            regression: self.regression.watch(move |progress| own(progress)),
+            watcher: Some(watcher),
+            ..self
+        }
     }
 
     /// From the `moments` of rows that have the columns of `design`, which itself has no rows.
@@ -106,6 +116,7 @@ impl Prepared {
             summarised: Some(Summarised::new(rows, deviations)),
             outliers: Vec::new(),
             without_outliers: OnceLock::new(),
+            watcher: None,
             source,
             options,
             design,
@@ -122,6 +133,7 @@ impl Prepared {
             design.x = Mat::clone(&self.x);
             design.retain_rows(&keep);
             let rest = Self::unsearched(design, self.source.clone(), self.options.clone()).ok();
+            let rest = rest.map(|rest| self.watcher.iter().cloned().fold(rest, Self::watched));
             // Made outside the lock, since a waiting pool thread may take up another caller's work.
             self.without_outliers
                 .get_or_init(|| rest.filter(|it| it.x.ncols() == self.x.ncols()).map(Box::new));
@@ -130,18 +142,14 @@ impl Prepared {
     }
 
     /// The regression, with the splits that suit the rows.
-    pub fn regression(&self) -> Result<&Regression<'static>, Error> {
-        match self.design.y {
-            Some(_) => Ok(&self.regression),
-            None => Err(Error::Usage(
-                "the model has no response; name one, or put one before the formula's ~".into(),
-            )),
-        }
+    pub fn regression(&self) -> &Regression<'static> {
+        &self.regression
     }
 
-    /// The regression, for what needs only its predictors.
-    pub fn predictors(&self) -> &Regression<'static> {
-        &self.regression
+    /// Refuses a model that only a diagnosis can use.
+    pub fn require_response(&self) -> Result<(), Error> {
+        let remedy = "the model has no response; name one, or put one before the formula's ~";
+        if self.design.y.is_some() { Ok(()) } else { Err(Error::Usage(remedy.into())) }
     }
 
     /// The data with their names, for a view. `sentence` says what was found in the rows and done.

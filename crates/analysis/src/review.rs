@@ -10,19 +10,22 @@ use crate::terms;
 
 /// Reviews a `fit` of the `data`, which was made under this `loss`.
 pub(crate) fn review(data: &Prepared, fit: &Fit, loss: Option<Loss>) -> Result<Review, FitError> {
-    let refit = |rows: &Prepared| match loss {
-        Some(loss) => rows.predictors().response(0).loss(loss).fit(&fit.estimator()).ok(),
-        None => rows.predictors().fit(&fit.estimator()).ok(),
+    let refit = |rows: &Prepared| {
+        let robust = loss.map(|loss| rows.regression().response(0).loss(loss));
+        match robust.as_ref().unwrap_or(rows.regression()).fit(&fit.estimator()) {
+            Err(FitError::Cancelled) => Err(FitError::Cancelled),
+            other => Ok(other.ok()),
+        }
     };
     let mut review = Review::default();
     if fit.estimator() == Estimator::Ols {
-        review.inflation = data.predictors().inflation(&terms::judged(&data.design))?;
+        review.inflation = data.regression().inflation(&terms::judged(&data.design))?;
         review.centring = centring(&data.design, &data.x, data.weights.as_deref(), &review.inflation);
     }
     if let Some(without) = data.without_outliers()
-        && let Some(refit) = refit(without)
+        && let Some(refit) = refit(without)?
     {
-        let spreads = without.predictors().standard_deviations()?;
+        let spreads = without.regression().standard_deviations()?;
         review.refit = Some(Refit::new(&data.subject(None), fit, refit, &spreads)?);
     }
     let may_be_robust = loss != Some(Loss::Mm) && fit.estimator().method().has_robust_form();
