@@ -60,7 +60,8 @@ impl Robust {
             }
             Loss::Mm => start.find(problem, basis, fit),
         };
-        estimate.converged = fit.iterate(&basis.sample, stage(loss), MAX_STEPS, SETTLED) && started;
+        estimate.converged =
+            fit.iterate(&basis.sample, stage(loss), MAX_STEPS, problem.effort.tolerance(SETTLED)) && started;
         if fit.is_exact(&basis.sample) {
             // Where most responses are equal, the slopes would decay towards 0 and never reach it.
             let dust = EXACT * basis.sample.floor * (basis.rows.len() as f64).sqrt();

@@ -23,4 +23,5 @@ mod start;
 pub use crate::error::Failure;
 pub use estimate::{Estimate, Robust};
 pub use loss::Loss;
+pub(crate) use problem::Effort;
 pub use problem::Problem;

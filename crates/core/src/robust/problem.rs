@@ -17,12 +17,28 @@ pub struct Problem<'a> {
     pub intercept: bool,
     /// The seed of the subsets from which the MM-estimate starts.
     pub seed: u64,
+    pub(crate) effort: Effort,
+}
+
+/// How hard the MM-estimate is sought.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Effort {
+    Full,
+    /// Only enough to tell which rows it rejects, if those are at most a fifth.
+    Glance,
+}
+
+impl Effort {
+    /// The share of the scale to which residuals must settle, where a full fit needs `full`.
+    pub fn tolerance(self, full: f64) -> f64 {
+        if self == Self::Full { full } else { 0.02 }
+    }
 }
 
 impl<'a> Problem<'a> {
     /// Unweighted rows, with an intercept and seed 1.
     pub fn new(x: MatRef<'a, f64>, y: &'a [f64]) -> Self {
-        Self { x, y, weights: None, intercept: true, seed: 1 }
+        Self { x, y, weights: None, intercept: true, seed: 1, effort: Effort::Full }
     }
 
     pub(super) fn weight(&self, row: usize) -> f64 {

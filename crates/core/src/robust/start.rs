@@ -9,7 +9,7 @@ use rand_chacha::ChaCha8Rng;
 
 use super::basis::{Basis, Sample};
 use super::loss::total_loss;
-use super::problem::Problem;
+use super::problem::{Effort, Problem};
 use super::reweight::{Reweighting, Stage};
 use crate::numeric::vectors::{dot, subtract_multiple};
 
@@ -48,8 +48,12 @@ impl Start {
         } else {
             all
         };
-        // Past 50 coefficients subsets cost more and find less.
-        let subsets = (SUBSETS * 50 * 50 / all.width.max(50).pow(2)).max(FINALISTS);
+        let subsets = match problem.effort {
+            // Past 50 coefficients subsets cost more and find less.
+            Effort::Full => (SUBSETS * 50 * 50 / all.width.max(50).pow(2)).max(FINALISTS),
+            // Five of so many are expected to be clean.
+            Effort::Glance => ((5.0 / 0.8f64.powi(all.width as i32)) as usize).max(20),
+        };
         for subset in 0..=subsets {
             if subset > 0 {
                 self.subsets.fit(sample, &mut rng, &mut fit.coefficients);
@@ -77,7 +81,7 @@ impl Start {
         };
         for finalist in self.finalists.iter_mut().filter(|finalist| finalist.0.is_finite()) {
             resume(fit, finalist, sample);
-            fit.iterate(sample, Stage::S, 200, 1e-3);
+            fit.iterate(sample, Stage::S, 200, problem.effort.tolerance(1e-3));
             fit.begin(all);
             fit.rescale(all, Stage::S);
             finalist.0 = fit.scale;
@@ -90,7 +94,7 @@ impl Start {
             fit.begin(all);
         }
         // The scale is at a minimum, so its error is the square of the residuals'.
-        fit.iterate(all, Stage::S, 1000, 1e-6)
+        fit.iterate(all, Stage::S, 1000, problem.effort.tolerance(1e-6))
     }
 }
 
