@@ -19,6 +19,7 @@ pub(crate) struct Factor {
     pub dependencies: Vec<Dependency>,
     /// W, with WW' the covariance of the intercept and slopes over σ², in the caller's units.
     pub root: Mat<f64>,
+    deviations: Vec<f64>,
     pub responses: Vec<LeastSquares>,
 }
 
@@ -60,14 +61,13 @@ impl Factor {
                 rss: if sweep.determines(y) { 0.0 } else { (sweep.cholesky.remainder(y) * unit).squared() },
             }
         });
-        Self { responses: responses.collect(), root: sweep.covariance_root(p), r, kept, dependencies }
+        let root = sweep.covariance_root(p);
+        Self { responses: responses.collect(), deviations: row_lengths(&root), root, r, kept, dependencies }
     }
 
     /// The length of a row of W: a coefficient's standard error over σ. Row 0 is the intercept's.
     pub fn deviation(&self, row: usize) -> f64 {
-        // The entries are in the caller's units, so their squares may be out of range.
-        let unit = self.root.row(row).norm_max().max(f64::MIN_POSITIVE);
-        unit * self.root.row(row).iter().map(|w| (w / unit).squared()).sum::<f64>().sqrt()
+        self.deviations[row]
     }
 
     /// These rows of W, each at unit length, which keeps their products in range.
@@ -80,6 +80,21 @@ impl Factor {
     pub fn vif(&self, scales: &Scales, j: usize) -> f64 {
         (self.deviation(j + 1) * scales.columns[j].length).powi(2).max(1.0)
     }
+}
+
+fn row_lengths(matrix: &Mat<f64>) -> Vec<f64> {
+    // The entries are in the caller's units, so their squares may be out of range.
+    let (mut units, mut squares) = (vec![f64::MIN_POSITIVE; matrix.nrows()], vec![0.0; matrix.nrows()]);
+    let columns = (0..matrix.ncols()).map(|k| matrix.col_as_slice(k));
+    for column in columns.clone() {
+        units.iter_mut().zip(column).for_each(|(unit, entry)| *unit = entry.abs().max(*unit));
+    }
+    for column in columns {
+        for ((sum, unit), entry) in squares.iter_mut().zip(&units).zip(column) {
+            *sum += (entry / unit).squared();
+        }
+    }
+    units.iter().zip(squares).map(|(unit, squares)| unit * squares.sqrt()).collect()
 }
 
 /// Taking columns in order decides which are aliased, but may drop a large remainder when earlier
