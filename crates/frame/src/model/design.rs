@@ -107,6 +107,7 @@ impl Design {
         self.references
             .retain(|(variable, _)| self.model_terms.iter().any(|term| term.variables.contains(variable)));
         self.mark_side_in_model();
+        self.side.iter_mut().for_each(|side| side.is_in_formula &= side.in_model);
         self.notes.push(note);
         Ok(())
     }
