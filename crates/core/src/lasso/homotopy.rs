@@ -5,6 +5,7 @@
 //! slope reaches zero or another predictor's gradient reaches the bound (Osborne, Presnell and Turlach
 //! 2000). Each position is a weighted mean of the last one and the aim, so old errors fade.
 
+use super::copies::find_copies;
 use super::gram::Gram;
 use super::triangle::Triangle;
 use crate::error::Stalled;
@@ -45,6 +46,8 @@ pub struct Solver {
     /// The predictors, active ones first. Every other vector is in this order.
     order: Vec<usize>,
     signs: Vec<f64>,
+    /// By predictor, and not in that order: whether the lasso leaves it to an earlier one.
+    is_copy: Vec<bool>,
     factor: Triangle,
     /// L⁻¹(c − l1·s) over the active set, at the target.
     coordinates: Vec<f64>,
@@ -74,6 +77,8 @@ impl Solver {
         let response = gram.response();
         self.order.clear();
         self.order.extend(0..response.len());
+        find_copies(gram, &mut self.order, &mut self.is_copy);
+        self.order.sort_unstable();
         self.signs.clear();
         self.position.clear();
         self.position.extend(response);
@@ -124,6 +129,7 @@ impl Solver {
         self.position.extend(slopes.iter().copied().chain(gradients));
         self.order.clear();
         self.order.extend(0..self.position.len());
+        self.is_copy.clear();
         (self.l1, self.largest, self.most_active) = (l1, largest, slopes.len());
     }
 
@@ -176,7 +182,7 @@ impl Solver {
         let rounding = 4.0 * f64::EPSILON * size;
         let (mut first, mut nearest) = (None::<Obstacle>, f64::INFINITY);
         let mut consider = |place: usize, before: f64, beyond: f64, least: f64| {
-            if before <= nearest * beyond && beyond > least {
+            if before <= nearest * beyond && beyond > least && !(place >= active && self.stays_out(place)) {
                 // Taking ties in a fixed order rules out cycles (Murty 1974).
                 let odds = before / beyond;
                 if odds < nearest || first.is_some_and(|first| self.order[place] < self.order[first.place]) {
@@ -198,6 +204,10 @@ impl Solver {
             );
         }
         first
+    }
+
+    fn stays_out(&self, place: usize) -> bool {
+        self.target.l2 == 0.0 && self.is_copy.get(self.order[place]) == Some(&true)
     }
 
     fn enter(&mut self, gram: &impl Gram, place: usize) {

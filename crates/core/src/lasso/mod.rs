@@ -19,6 +19,7 @@
 //! # Ok::<(), collinear_core::lasso::Stalled>(())
 //! ```
 
+mod copies;
 mod curve;
 mod dual;
 mod gram;

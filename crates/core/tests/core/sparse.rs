@@ -102,6 +102,24 @@ fn merged_moments_give_the_tuned_fit_of_the_rows() {
 }
 
 #[test]
+fn rounding_does_not_choose_among_columns_that_are_equal_in_a_training_set() {
+    for seed in 0..4 {
+        // Rare counts, in threes: one, a multiple of it, and one that differs from it in a single row.
+        let (n, mut normal) = (400, normals(seed));
+        let rare = Mat::from_fn(n, 25, |_, _| (3.0 * normal() - 4.0).max(0.0).round());
+        let entry =
+            |i: usize, j: usize| [1.0, 0.7, 1.3][j / 25] * rare[(i, j % 25)] + f64::from(j >= 50 && i == j);
+        let x = Mat::from_fn(n, 75, entry);
+        let y: Vec<f64> = (0..n).map(|i| rare.row(i).sum() + normal()).collect();
+        let by_rows = x.transpose().to_owned();
+        let [first, second] =
+            [x.as_ref(), by_rows.transpose()].map(|x| Regression::new(x, &y).fit(&LASSO).unwrap());
+        assert_close(first.slopes(), second.slopes(), 1e-9);
+        assert_eq!(first.slopes()[25..50], [0.0; 25]);
+    }
+}
+
+#[test]
 fn near_twins_stand_in_for_each_other_and_noise_is_seldom_chosen() {
     let mut normal = normals(4);
     let mut x = Mat::from_fn(200, 5, |_, _| normal());
